@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "agent/rules/record.hpp"
+
+namespace redtag {
+
+enum class Format { json_lines, json };
+
+// By the file's extension, in any letter case. What is not known is JSON Lines.
+Format format_of_file(std::string_view name);
+// Throws Fault::usage, listing the names, for one that is not a format.
+Format format_named(std::string_view name);
+
+// The record's bytes are valid only during the call.
+using RecordSink = std::function<void(const Record&)>;
+
+// Cuts a stream of bytes into records, in bounded memory. How the stream is cut into chunks makes
+// no difference. Input that cannot be cut at all throws Fault::refused, naming the cause.
+class Splitter {
+ public:
+  virtual ~Splitter() = default;
+
+  // Some formats must see the whole input before they know what its records are. While this is
+  // true, no records come out, and after `finish` the caller feeds the input again from its start.
+  virtual bool surveying() const { return false; }
+
+  virtual void feed(std::string_view chunk, const RecordSink& sink) = 0;
+  // Whether complete lines are being kept back because the next ones may belong to them.
+  virtual bool undecided() const { return false; }
+  // The source has gone quiet: stop waiting, and give out the complete lines kept back.
+  virtual void decide(const RecordSink& /*sink*/) {}
+  virtual void finish(const RecordSink& sink) = 0;
+};
+
+std::unique_ptr<Splitter> make_splitter(Format format);
+
+}  // namespace redtag

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "agent/rules/document.hpp"
+#include "agent/rules/ledger_fields.hpp"
+#include "agent/rules/violation.hpp"
+#include "platform/sha256.hpp"
+
+namespace redtag {
+
+using RulesHash = Hash<struct RulesTag>;
+
+constexpr std::size_t kMaxRuleSetBytes = std::size_t{1} << 20U;
+
+// What a rule set says of one record.
+struct Judgement {
+  std::vector<Violation> violations;
+
+  bool valid() const { return violations.empty(); }
+};
+
+// A JSON Schema, compiled. Copies share it.
+class RuleSet {
+ public:
+  // Throws Fault::usage, naming the keyword and where it stands, for anything we cannot enforce.
+  static RuleSet compile(std::string text);
+  // config/rules/mro-basic.json, built in.
+  static RuleSet basic();
+
+  // Afterwards `document` holds the record as it would be filed, if it is JSON at all.
+  Judgement judge(std::string_view record, Document& document) const;
+
+  // The bytes that were compiled, and their SHA-256.
+  const std::string& text() const;
+  const RulesHash& hash() const;
+  // The schema's title, or empty.
+  const std::string& title() const;
+  const LedgerFields& ledger_fields() const;
+
+ private:
+  struct Compiled;
+  explicit RuleSet(std::shared_ptr<const Compiled> compiled);
+
+  std::shared_ptr<const Compiled> compiled_;
+};
+
+}  // namespace redtag

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+namespace redtag {
+
+// The names of an enumeration's values, in their order, to look up in both directions.
+template <typename Enum, std::size_t Count>
+struct Names {
+  std::array<std::string_view, Count> names;
+
+  constexpr std::string_view of(Enum value) const {
+    return names.at(static_cast<std::size_t>(value));
+  }
+
+  constexpr std::optional<Enum> find(std::string_view name) const {
+    for (std::size_t index = 0; index < Count; ++index) {
+      if (names[index] == name) return static_cast<Enum>(index);
+    }
+    return std::nullopt;
+  }
+};
+
+template <typename Enum, typename... Name>
+constexpr auto names_for(Name... name) {
+  return Names<Enum, sizeof...(Name)>{{name...}};
+}
+
+}  // namespace redtag
