@@ -29,7 +29,8 @@ class Splitter {
   virtual bool surveying() const { return false; }
 
   virtual void feed(std::string_view chunk, const RecordSink& sink) = 0;
-  // Whether complete lines are being kept back because the next ones may belong to them.
+  // Whether complete lines are being kept back because the next ones may belong to them. The
+  // sound first half of a pretty-printed record is not in doubt: it waits, as half a line does.
   virtual bool undecided() const { return false; }
   // The source has gone quiet: stop waiting, and give out the complete lines kept back.
   virtual void decide(const RecordSink& /*sink*/) {}
