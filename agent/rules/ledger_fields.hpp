@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace redtag {
@@ -15,6 +16,7 @@ struct LedgerFields {
   // Top-level fields that describe the reading and not the work, so are no part of a line.
   std::vector<std::string> ignored;
 
+  static auto fields(auto& self) { return std::tie(self.key, self.part_numbers, self.ignored); }
   bool operator==(const LedgerFields&) const = default;
 };
 

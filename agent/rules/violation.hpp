@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <tuple>
 
 namespace redtag {
 
@@ -15,6 +16,9 @@ struct Violation {
   // A sentence for a records engineer: the field, its value and what was expected.
   std::string message;
 
+  static auto fields(auto& self) {
+    return std::tie(self.location, self.code, self.cause, self.message);
+  }
   bool operator==(const Violation&) const = default;
 };
 
