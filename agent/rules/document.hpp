@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -11,6 +12,8 @@ class element;
 }
 
 namespace redtag {
+
+constexpr std::size_t kMaxNesting = 64;
 
 // A record parsed as strict JSON. Keep one and reuse it: its buffers are the cost.
 class Document {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,18 @@ struct Judgement {
   bool valid() const { return violations.empty(); }
 };
 
+// What a top-level field may hold, for formats in which every value is text.
+struct FieldType {
+  // A field that may be text is `string`, whatever else it may be. `other` is a list or an object.
+  enum class Kind { string, integer, number, boolean, other };
+
+  Kind kind = Kind::string;
+  bool required = false;
+  bool nullable = false;
+
+  bool operator==(const FieldType&) const = default;
+};
+
 // A JSON Schema, compiled. Copies share it.
 class RuleSet {
  public:
@@ -41,6 +54,10 @@ class RuleSet {
   // The schema's title, or empty.
   const std::string& title() const;
   const LedgerFields& ledger_fields() const;
+  // The top-level fields that the schema names, in its order.
+  const std::vector<std::string>& fields() const;
+  // Nothing for any other name. It walks the schema, so ask once for each column.
+  std::optional<FieldType> type_of(std::string_view field) const;
 
  private:
   struct Compiled;

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <tuple>
 
 namespace redtag {
+
+// A judgement lists this many, and then one that says how many more there are.
+constexpr std::size_t kMaxViolations = 100;
 
 // One way in which a record breaks the rules.
 struct Violation {

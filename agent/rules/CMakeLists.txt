@@ -1,0 +1,2 @@
+redtag_folder(rules USES platform ext::simdjson PRIVATE ext::re2)
+redtag_embed(rules basic_rules ${PROJECT_SOURCE_DIR}/config/rules/mro-basic.json)
