@@ -1,0 +1,1 @@
+redtag_folder(mqtt USES platform PRIVATE ext::paho ext::openssl)
