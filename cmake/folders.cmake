@@ -16,6 +16,8 @@ function(redtag_tests name)
   set_target_properties(${name}_tests PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
   target_link_libraries(${name}_tests PRIVATE ${ARGN} test_support)
+  # Optimising the tests themselves would take longer than running them.
+  target_compile_options(${name}_tests PRIVATE -O0 -U_FORTIFY_SOURCE)
   gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST
     DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 endfunction()

@@ -11,6 +11,8 @@
 namespace redtag {
 namespace {
 
+static_assert(sizeof(time_t) == 8, "compile this file with _TIME_BITS=64, or it fails in 2038");
+
 Milliseconds read_clock(clockid_t clock) {
   timespec time{};
   clock_gettime(clock, &time);
