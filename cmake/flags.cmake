@@ -30,7 +30,7 @@ if(REDTAG_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
   # Linked into every program, so that it holds however the program is started.
   add_library(sanitizer_options OBJECT ${CMAKE_CURRENT_LIST_DIR}/sanitizer_options.cpp)
-  link_libraries(sanitizer_options $<TARGET_OBJECTS:sanitizer_options>)
+  link_libraries(sanitizer_options)
 endif()
 
 # Debian 12's 32-bit libraries have a 32-bit time_t, so it can be widened only in sources that pass
