@@ -1,3 +1,9 @@
+# Named on the command line, this folder would come before the cross compiler's own C headers and
+# mix with them. CMake usually knows that it is searched anyway, but not behind ccache.
+if(CMAKE_SYSROOT)
+  list(APPEND CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES ${CMAKE_SYSROOT}/usr/include)
+endif()
+
 # Libraries are found by header and file name. Several ship no CMake package, and cJSON's names
 # absolute paths that are wrong in a sysroot.
 function(redtag_import name header)
