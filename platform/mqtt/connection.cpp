@@ -6,6 +6,7 @@
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
@@ -14,7 +15,6 @@ namespace {
 
 constexpr int kAtLeastOnce = 1;
 constexpr int kFirstRefusal = 0x80;  // reason codes from here up are failures
-constexpr std::size_t kLargestPacket = 268'435'455;
 
 // Paho stops its threads and frees its globals with its last client, and drops its own lock
 // meanwhile. A client made in that moment would be left with neither.
@@ -23,9 +23,21 @@ std::mutex& lifetime_mutex() {
   return mutex;
 }
 
-// Paho neither sets TCP_NODELAY nor shows its socket, and without it a message that follows
-// another waits 40 ms. So it is set on each of our sockets that leads to the broker's port.
-void send_without_delay(std::uint16_t port) {
+void tune_socket(int socket) {
+  // Without this, a message that follows another waits 40 ms.
+  const int on = 1;
+  setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+
+  // Linux doubles what it is given, for its own bookkeeping, and reports the double.
+  const int wanted = 2 * int{kMaxUnansweredBytes};
+  int present = 0;
+  socklen_t size = sizeof present;
+  getsockopt(socket, SOL_SOCKET, SO_SNDBUF, &present, &size);
+  if (present < 2 * wanted) setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &wanted, sizeof wanted);
+}
+
+// Paho does not show its socket, so this takes each of ours that leads to the broker's port.
+void tune_sockets_to(std::uint16_t port) {
   std::error_code error;
   for (std::filesystem::directory_iterator entry("/proc/self/fd", error), end;
        !error && entry != end; entry.increment(error)) {
@@ -34,8 +46,7 @@ void send_without_delay(std::uint16_t port) {
     sockaddr_in6 peer{};  // the port is at the same place for IPv4
     socklen_t size = sizeof peer;
     if (getpeername(socket, reinterpret_cast<sockaddr*>(&peer), &size) != 0) continue;
-    const int on = 1;
-    if (ntohs(peer.sin6_port) == port) setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    if (ntohs(peer.sin6_port) == port) tune_socket(socket);
   }
 }
 
@@ -147,14 +158,20 @@ class PahoConnection final : public Connection, private mqtt::iaction_listener {
   void connected(const mqtt::connect_response& response) {
     const mqtt::properties& properties = response.get_properties();
     if (properties.contains(mqtt::property::MAXIMUM_PACKET_SIZE)) {
-      max_packet_size_ = mqtt::get<std::uint32_t>(properties, mqtt::property::MAXIMUM_PACKET_SIZE);
+      limits_.max_packet_size =
+          mqtt::get<std::uint32_t>(properties, mqtt::property::MAXIMUM_PACKET_SIZE);
     }
-    send_without_delay(broker_.port);
+    if (properties.contains(mqtt::property::RECEIVE_MAXIMUM)) {
+      limits_.max_unanswered = std::clamp<std::size_t>(
+          mqtt::get<std::uint16_t>(properties, mqtt::property::RECEIVE_MAXIMUM), 1,
+          limits_.max_unanswered);
+    }
+    tune_sockets_to(broker_.port);
   }
 
   // One at a time, because only then does Paho treat a refusal as a failure.
   void subscribe_next() {
-    if (subscribed_ == options_.subscriptions.size()) return events_.ready(max_packet_size_);
+    if (subscribed_ == options_.subscriptions.size()) return events_.ready(limits_);
     client_->subscribe(options_.subscriptions[subscribed_++], kAtLeastOnce, nullptr, *this);
   }
 
@@ -166,7 +183,7 @@ class PahoConnection final : public Connection, private mqtt::iaction_listener {
   const MqttOptions& options_;
   const BrokerUrl& broker_;
   ConnectionEvents& events_;
-  std::size_t max_packet_size_ = kLargestPacket;
+  BrokerLimits limits_;
   std::size_t subscribed_ = 0;
   std::optional<mqtt::async_client> client_;
 };

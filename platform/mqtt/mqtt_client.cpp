@@ -24,8 +24,6 @@ constexpr Milliseconds kSettledAfter{1000};
 constexpr std::chrono::seconds kShortestAttempt{5};
 constexpr Milliseconds kFarewellTime{500};
 constexpr Milliseconds kLongestDestruction{3000};
-// Paho throws at 100 queued messages.
-constexpr std::size_t kMaxUnanswered = 64;
 // What a waiting message costs besides its bytes, so that empty ones are bounded too.
 constexpr std::size_t kBookkeeping = 256;
 
@@ -82,7 +80,7 @@ class MqttClient::Worker final : public ConnectionEvents,
   bool publish(MqttMessage message) {
     const Lock lock(mutex_);
     if (!session_.is_up() || session_.outgoing_bytes >= options_.max_outgoing_bytes ||
-        message.payload.size() > max_mqtt_payload(session_.max_packet_size, message.topic)) {
+        message.payload.size() > max_mqtt_payload(session_.limits.max_packet_size, message.topic)) {
       return false;
     }
     enqueue(std::move(message));
@@ -95,13 +93,13 @@ class MqttClient::Worker final : public ConnectionEvents,
     changed_.notify_all();
   }
 
-  void ready(std::size_t max_packet_size) override {
+  void ready(const BrokerLimits& limits) override {
     const Lock lock(mutex_);
     if (session_.ending) return;
     session_.ready = true;
-    session_.max_packet_size = max_packet_size;
+    session_.limits = limits;
     reconnect_ = false;  // this connection is newer than any request so far
-    tell(handlers_.on_connected, max_packet_size);
+    tell(handlers_.on_connected, limits.max_packet_size);
     for (MqttMessage& message : std::exchange(session_.early, {})) deliver(std::move(message));
     changed_.notify_all();
   }
@@ -128,6 +126,7 @@ class MqttClient::Worker final : public ConnectionEvents,
   void answered(const std::string& topic, std::size_t payload_size, std::string refusal) override {
     const Lock lock(mutex_);
     --session_.unanswered;
+    session_.unanswered_bytes -= weight_of(topic, payload_size);
     session_.outgoing_bytes -= weight_of(topic, payload_size);
     if (!refusal.empty()) tell(handlers_.on_rejected, topic, std::move(refusal));
     if (!session_.outbox.empty() || stopping()) changed_.notify_all();
@@ -140,14 +139,18 @@ class MqttClient::Worker final : public ConnectionEvents,
   struct Session {
     bool ready = false;
     std::optional<std::string> ending;
-    std::size_t max_packet_size = 0;
+    BrokerLimits limits;
     std::vector<MqttMessage> early;  // arrived before the last subscription stood
     std::deque<MqttMessage> outbox;
     std::size_t unanswered = 0;
-    std::size_t outgoing_bytes = 0;
+    std::size_t unanswered_bytes = 0;
+    std::size_t outgoing_bytes = 0;  // those and the outbox
 
     bool is_up() const { return ready && !ending; }
-    bool can_send() const { return !outbox.empty() && unanswered < kMaxUnanswered; }
+    bool can_send() const {
+      return !outbox.empty() && unanswered < limits.max_unanswered &&
+             unanswered_bytes < kMaxUnansweredBytes;
+    }
   };
 
   bool stopping() const { return stop_.stop_requested(); }
@@ -250,6 +253,7 @@ class MqttClient::Worker final : public ConnectionEvents,
       MqttMessage message = std::move(session_.outbox.front());
       session_.outbox.pop_front();
       ++session_.unanswered;
+      session_.unanswered_bytes += weight_of(message.topic, message.payload.size());
       lock.unlock();
       connection.publish(std::move(message));
       lock.lock();

@@ -7,6 +7,13 @@
 #include "tests/support/ports.hpp"
 #include "tests/support/relay.hpp"
 
+// Paho's own account of the memory it holds.
+struct PahoHeap {
+  std::size_t current_size;
+  std::size_t max_size;
+};
+extern "C" PahoHeap* Heap_get_info();
+
 namespace redtag::testing {
 namespace {
 
@@ -45,6 +52,26 @@ TEST_F(Client, SubscribesAgainAfterEachRestartOfTheBroker) {
     broker.start();
   }
   EXPECT_THAT(peer.reasons.front(), HasSubstr("was lost"));
+}
+
+TEST_F(Client, LeaksNothingWhenCutInTheMiddleOfLargeMessages) {
+  const std::size_t held_before = Heap_get_info()->current_size;
+  const Broker broker(scratch_);
+  Relay relay(broker.port());
+  Peer peer(
+      {.url = plain_url(relay.port()), .subscriptions = {"t"}, .max_outgoing_bytes = 30'000'000});
+  relay.throttle(2'000'000);
+  for (std::size_t round = 1; round <= 3; ++round) {
+    ASSERT_TRUE(peer.connects(round));
+    const std::uint64_t before = relay.bytes_to_target();
+    for (int count = 0; count < 20; ++count)
+      ASSERT_TRUE(peer->publish("big", std::string(1'000'000, 'x')));
+    ASSERT_TRUE(eventually([&] { return relay.bytes_to_target() > before + 300'000; }));
+    if (round == 1) relay.cut();
+    if (round == 2) peer->reconnect();
+  }
+  peer.destroy();
+  EXPECT_EQ(Heap_get_info()->current_size, held_before);
 }
 
 TEST_F(Client, SaysThatTheBrokerIsUnreachable) {
