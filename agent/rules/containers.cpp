@@ -4,7 +4,6 @@
 
 #include "agent/rules/document.hpp"
 #include "agent/rules/validator.hpp"
-#include "platform/json_writer.hpp"
 #include "platform/text.hpp"
 
 namespace redtag::rules {
@@ -43,8 +42,7 @@ bool Validator::check_member(const ObjectRules& rules, const Property* property,
 // A key is not a value in the parsed record, so it is parsed as one.
 bool Validator::check_name(const Schema& schema, const Subject& member) {
   thread_local Document name;
-  std::string json;
-  append_json_string(json, member.at.key);
+  const std::string json = string_token(member.at.key);
   steps_ += json.size();
   if (!name.parse(json) && passes(schema, name.root())) return true;
   if (member.findings != nullptr) {

@@ -2,8 +2,6 @@
 
 #include <set>
 
-#include "platform/text.hpp"
-
 namespace redtag::rules {
 namespace {
 
@@ -78,13 +76,10 @@ bool describes(const Schema& schema, std::string_view location) {
   for (std::size_t start = 0; start <= location.size() && !reached.empty();) {
     const std::string_view step = location.substr(start, location.find('.', start) - start);
     start += step.size() + 1;
-    const auto index = parse_unsigned(step);
     Schemas next;
     for (const Schema* part : with_in_place(reached)) {
       next.push_back(declared_schema(*part, step));
-      if (!part->array) continue;
-      if (step == "*") next.push_back(part->array->items);
-      if (index) next.push_back(part->array->for_item(static_cast<std::uint32_t>(*index)));
+      if (part->array && step == "*") next.push_back(part->array->items);
     }
     std::erase(next, nullptr);
     reached = std::move(next);

@@ -1,8 +1,10 @@
 #include "agent/rules/rule_set.hpp"
 
 #include "agent/rules/fields.hpp"
+#include "agent/rules/list_rule.hpp"
 #include "agent/rules/settings.hpp"
 #include "agent/rules/validator.hpp"
+#include "agent/rules/walk.hpp"
 #include "platform/json.hpp"
 
 namespace redtag {
@@ -31,6 +33,11 @@ Value parse_rules(std::string_view text, Document& document) {
   return document.root();
 }
 
+Violation too_complex() {
+  return {"", "too_complex", "too complex to judge",
+          "The record needs more work to judge under these rules than is allowed."};
+}
+
 FieldType::Kind kind_of(Types types) {
   using enum FieldType::Kind;
   if ((types & kString) != 0) return string;
@@ -42,7 +49,7 @@ FieldType::Kind kind_of(Types types) {
 }  // namespace
 
 struct RuleSet::Compiled {
-  Compiled(std::string bytes, Value source)
+  Compiled(std::string bytes, Value source, const SiteLists* site_lists)
       : text(std::move(bytes)),
         hash{sha256({text})},
         graph(source),
@@ -50,6 +57,24 @@ struct RuleSet::Compiled {
         fields(declared_fields(root)) {
     std::string_view given;
     if (source["title"].get(given) == simdjson::SUCCESS) title = printable(shortened(given, 200));
+    for (const NamedList& list : settings.lists) {
+      const bool parts = std::ranges::count(settings.ledger_fields.part_numbers, list.location) > 0;
+      lists.emplace_back(list, parts, site_lists);
+    }
+  }
+
+  std::string_view skipped_kind(Value record, Validator& validator) const {
+    for (const SkippedKind& kind : settings.skipped) {
+      if (validator.passes(*kind.schema, record) && !validator.gave_up()) return kind.name;
+    }
+    return {};
+  }
+
+  void check_lists(Value record, std::string_view json, Findings& findings) const {
+    if (lists.empty()) return;
+    for_each_value(record, json, [&](const Location& at, Value value, std::string_view token) {
+      for (const ListRule& list : lists) list.check(at, value, token, findings);
+    });
   }
 
   std::string text;
@@ -59,14 +84,21 @@ struct RuleSet::Compiled {
   const Schema& root = graph.root();
   Settings settings;
   std::vector<std::string> fields;
+  std::vector<ListRule> lists;
 };
 
 RuleSet::RuleSet(std::shared_ptr<const Compiled> compiled) : compiled_(std::move(compiled)) {}
 
-RuleSet RuleSet::compile(std::string text) {
+RuleSet RuleSet::compile(std::string text, const SiteLists* lists) {
   Document document;
   const Value source = parse_rules(text, document);
-  return RuleSet(std::make_shared<const Compiled>(std::move(text), source));
+  return RuleSet(std::make_shared<const Compiled>(std::move(text), source, lists));
+}
+
+std::vector<NamedList> RuleSet::lists_named(std::string_view text) {
+  Document document;
+  const Value source = parse_rules(text, document);
+  return Settings::read(source, SchemaGraph(source)).lists;
 }
 
 RuleSet RuleSet::basic() {
@@ -75,17 +107,39 @@ RuleSet RuleSet::basic() {
 }
 
 Judgement RuleSet::judge(std::string_view record, Document& document) const {
+  const Compiled& rules = *compiled_;
   if (auto violation = document.parse(record)) return {{std::move(*violation)}};
   Findings findings;
-  find_repeated_keys(document.root(), {}, findings);
   Validator validator(record.size());
-  validator.check(compiled_->root, document.root(), {}, &findings);
-  if (validator.gave_up()) {
-    findings = {};
-    findings.add({}, "too_complex", "too complex to judge",
-                 "needs more work to judge under these rules than is allowed");
+  find_repeated_keys(document.root(), {}, findings);
+  if (findings.count() == 0) {
+    const std::string_view kind = rules.skipped_kind(document.root(), validator);
+    if (!kind.empty()) return {.skipped = std::string(kind)};
   }
-  return {findings.take()};
+
+  Coerced coerced = coerce(rules.settings.coercions, document.root(), record);
+  if (!coerced.json.empty()) {
+    record = coerced.json;
+    if (auto violation = document.parse(record)) return {{std::move(*violation)}};
+  }
+
+  const Value value = document.root();
+  validator.check(rules.root, value, {}, &findings);
+  if (validator.gave_up()) return {{too_complex()}};
+  rules.check_lists(value, record, findings);
+  const auto& confidence = rules.settings.confidence;
+  const std::size_t doubts = confidence ? confidence->check(value, findings) : 0;
+
+  if (findings.count() == 0) {
+    return {.coerced = std::move(coerced.locations), .coerced_json = std::move(coerced.json)};
+  }
+  const bool only_doubts = doubts == findings.count();
+  return {.violations = findings.take(), .low_confidence = only_doubts};
+}
+
+std::string_view RuleSet::confidence_field() const {
+  const auto& confidence = compiled_->settings.confidence;
+  return confidence ? std::string_view(confidence->field()) : std::string_view();
 }
 
 const std::string& RuleSet::text() const { return compiled_->text; }

@@ -9,6 +9,7 @@
 
 #include "agent/rules/document.hpp"
 #include "agent/rules/ledger_fields.hpp"
+#include "agent/rules/site_list.hpp"
 #include "agent/rules/violation.hpp"
 #include "platform/sha256.hpp"
 
@@ -20,7 +21,16 @@ constexpr std::size_t kMaxRuleSetBytes = std::size_t{1} << 20U;
 
 // What a rule set says of one record.
 struct Judgement {
-  std::vector<Violation> violations;
+  std::vector<Violation> violations{};
+  // The kind of page, when it is no maintenance record: "cover_sheet". It then has no violations,
+  // and must not be filed.
+  std::string skipped{};
+  // There are violations, and every one is a confidence below the floor.
+  bool low_confidence = false;
+  // Set when the record is valid once coerced: the locations as the rule set names them, each
+  // once, and the record to file. Outside those values it has the bytes that it came with.
+  std::vector<std::string> coerced{};
+  std::string coerced_json{};
 
   bool valid() const { return violations.empty(); }
 };
@@ -41,7 +51,10 @@ struct FieldType {
 class RuleSet {
  public:
   // Throws Fault::usage, naming the keyword and where it stands, for anything we cannot enforce.
-  static RuleSet compile(std::string text);
+  // So it does for a list that `lists` lacks; one with the wrong bytes is Fault::damaged.
+  static RuleSet compile(std::string text, const SiteLists* lists = nullptr);
+  // The lists that `compile` will ask for. It refuses all else that `compile` would.
+  static std::vector<NamedList> lists_named(std::string_view text);
   // config/rules/mro-basic.json, built in.
   static RuleSet basic();
 
@@ -54,6 +67,8 @@ class RuleSet {
   // The schema's title, or empty.
   const std::string& title() const;
   const LedgerFields& ledger_fields() const;
+  // The top-level field that holds the OCR engine's confidences, or empty.
+  std::string_view confidence_field() const;
   // The top-level fields that the schema names, in its order.
   const std::vector<std::string>& fields() const;
   // Nothing for any other name. It walks the schema, so ask once for each column.

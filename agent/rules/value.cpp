@@ -8,6 +8,7 @@
 #include <numeric>
 #include <vector>
 
+#include "platform/json_writer.hpp"
 #include "platform/text.hpp"
 
 namespace redtag::rules {
@@ -49,7 +50,7 @@ void append_canonical_object(std::string& out, Value object) {
 
 Number Number::of(Value number) {
   const double nearest = number.get_double().value_unsafe();
-  if (std::abs(nearest) < 0x1p53 || number.is_double()) return {nearest, 0};
+  if (std::abs(nearest) < 0x1p53 || json_type(number) == kReal) return {nearest, 0};
   if (nearest < 0) {
     return {nearest, number.get_int64().value_unsafe() - static_cast<std::int64_t>(nearest)};
   }
@@ -59,8 +60,9 @@ Number Number::of(Value number) {
 
 Decimal Decimal::of(Value number) {
   // fmt gives the shortest text that reads back as the same double.
-  const std::string text = number.is_double() ? fmt::to_string(number.get_double().value_unsafe())
-                                              : integer_text(number);
+  const std::string text = json_type(number) == kReal
+                               ? fmt::to_string(number.get_double().value_unsafe())
+                               : integer_text(number);
   const std::size_t mark = text.find('e');
   Decimal decimal{.exponent = mark == std::string::npos ? 0 : std::stoi(text.substr(mark + 1))};
   bool after_point = false;
@@ -98,6 +100,12 @@ void append_canonical(std::string& out, Value value) {
       break;
     default: out += shown(value);
   }
+}
+
+std::string string_token(std::string_view text) {
+  std::string token;
+  append_json_string(token, text);
+  return token;
 }
 
 std::string shown_text(std::string_view text) {

@@ -24,6 +24,7 @@ constexpr Types kObject = 64U;
 constexpr Types kNumber = kInteger | kReal;
 constexpr Types kAnyType = 127U;
 
+// Not simdjson's is_double(), which is true of integers too.
 inline Types json_type(Value value) {
   using enum simdjson::dom::element_type;
   switch (value.type()) {
@@ -64,6 +65,9 @@ struct Decimal {
 
 // Appends bytes that are the same for two values exactly when JSON Schema calls them equal.
 void append_canonical(std::string& out, Value value);
+
+// `text` as a JSON string.
+std::string string_token(std::string_view text);
 
 // Short and printable, for a message: "N512DL" with its quotes, 240, a list of 3 items.
 std::string shown(Value value);

@@ -2,12 +2,16 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <tuple>
 
 namespace redtag {
 
 // A judgement lists this many, and then one that says how many more there are.
 constexpr std::size_t kMaxViolations = 100;
+
+constexpr std::string_view kLowConfidence = "low_confidence";
+constexpr std::string_view kNotListed = "not_listed";
 
 // One way in which a record breaks the rules.
 struct Violation {

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace redtag::rules {
+
+// "bac-27 dfr-12" is "BAC27DFR12". Between two digits, hyphens and spaces become one hyphen.
+// Stored site lists are sorted by this, so it cannot change without their format version.
+inline void append_normal_part_number(std::string& out, std::string_view part_number) {
+  bool after_digit = false;
+  bool separated = false;
+  for (const char c : part_number) {
+    if (c == '-' || c == ' ') {
+      separated = true;
+      continue;
+    }
+    const bool digit = c >= '0' && c <= '9';
+    if (separated && after_digit && digit) out += '-';
+    out += c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+    after_digit = digit;
+    separated = false;
+  }
+}
+
+}  // namespace redtag::rules
