@@ -35,9 +35,6 @@ struct Record {
   std::string_view reading{};
   // Set, and the payload left empty, when the record is too large to take.
   std::optional<Oversize> oversize{};
-  // How sure the OCR engine was of each field and where on the page it stands, as a JSON object.
-  // Empty when the source does not say.
-  std::string_view reading{};
 
   // What the rules judge.
   std::string_view json() const { return format.empty() ? payload : fields; }
