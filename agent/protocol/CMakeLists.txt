@@ -1,1 +1,1 @@
-redtag_folder(protocol USES rules platform PRIVATE ext::simdjson ext::xxhash ext::zstd)
+redtag_folder(protocol USES rules crypto platform PRIVATE ext::simdjson ext::xxhash ext::zstd)

@@ -1,0 +1,1 @@
+redtag_folder(crypto USES platform PRIVATE ext::mbedtls)
