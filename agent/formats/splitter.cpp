@@ -4,6 +4,7 @@
 
 #include "agent/formats/json_file.hpp"
 #include "agent/formats/json_lines.hpp"
+#include "agent/formats/table.hpp"
 #include "platform/error.hpp"
 #include "platform/names.hpp"
 #include "platform/text.hpp"
@@ -11,12 +12,15 @@
 namespace redtag {
 namespace {
 
-constexpr auto kFormatNames = names_for<Format>("jsonl", "json");
+constexpr auto kFormatNames = names_for<Format>("jsonl", "json", "csv", "tesseract");
 
 }  // namespace
 
 Format format_of_file(std::string_view name) {
-  return lower_case(name).ends_with(".json") ? Format::json : Format::json_lines;
+  const std::string lower = lower_case(name);
+  if (lower.ends_with(".json")) return Format::json;
+  if (lower.ends_with(".csv")) return Format::csv;
+  return lower.ends_with(".tsv") ? Format::tesseract : Format::json_lines;
 }
 
 Format format_named(std::string_view name) {
@@ -25,9 +29,14 @@ Format format_named(std::string_view name) {
        fmt::join(kFormatNames.names, ", "));
 }
 
+std::unique_ptr<Splitter> make_splitter(Format format, const FormatOptions& options) {
+  if (format == Format::json_lines) return std::make_unique<JsonLinesSplitter>();
+  return format == Format::json ? make_json_file_splitter() : make_table_splitter(options);
+}
+
 std::unique_ptr<Splitter> make_splitter(Format format) {
-  if (format == Format::json) return make_json_file_splitter();
-  return std::make_unique<JsonLinesSplitter>();
+  static const FormatOptions defaults;
+  return make_splitter(format, defaults);
 }
 
 }  // namespace redtag

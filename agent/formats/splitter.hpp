@@ -4,11 +4,12 @@
 #include <memory>
 #include <string_view>
 
+#include "agent/formats/format_options.hpp"
 #include "agent/rules/record.hpp"
 
 namespace redtag {
 
-enum class Format { json_lines, json };
+enum class Format { json_lines, json, csv, tesseract };
 
 // By the file's extension, in any letter case. What is not known is JSON Lines.
 Format format_of_file(std::string_view name);
@@ -37,6 +38,9 @@ class Splitter {
   virtual void finish(const RecordSink& sink) = 0;
 };
 
+// `csv` and `tesseract` each read the other too, because `.tsv` is the extension of both.
+std::unique_ptr<Splitter> make_splitter(Format format, const FormatOptions& options);
+// With the default rule set and template.
 std::unique_ptr<Splitter> make_splitter(Format format);
 
 }  // namespace redtag
