@@ -90,7 +90,8 @@ void HeaderSearch::refuse_data_above(const RowReader& reader, char separator) co
 void HeaderSearch::fail_without_header() const {
   if (in_quotes_) fail(Fault::refused, "line {}: a quote is never closed", rows_.back().line);
   fail(Fault::refused,
-       "no header row was found: it must be Tesseract's, or name at least two fields ({}) between "
+       "no header row was found: it must be Tesseract's, or name a required field and another ({}) "
+       "between "
        "commas, semicolons or tabs; map other names in formats.columns",
        printable(fmt::format("{}", fmt::join(options_.rules.fields(), ", "))));
 }

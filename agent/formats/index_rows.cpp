@@ -52,6 +52,15 @@ Columns columns_for(const Cells& cells, const FormatOptions& options) {
   return columns;
 }
 
+// As a title such as "Date,2027-01-02,Technician,Ann" does.
+bool names_only_extras(const Columns& columns, const RuleSet& rules) {
+  const auto is_required = [&](const std::string& field) {
+    return rules.type_of(field).value_or(FieldType{}).required;
+  };
+  return std::ranges::none_of(columns, is_required, &Column::field) &&
+         std::ranges::any_of(rules.fields(), is_required);
+}
+
 void refuse_repeated_fields(const Columns& columns) {
   std::set<std::string_view> fields;
   for (const Column& column : columns) {
@@ -66,6 +75,8 @@ class IndexRows final : public RowReader {
  public:
   IndexRows(Columns columns, const FormatOptions& options) : options_(options) {
     adopt(std::move(columns));
+    for (const std::string& field : options.rules.fields()) known_keys_.insert(label_key(field));
+    for (const auto& column : options.columns) known_keys_.insert(column.first);
   }
 
   bool could_be_data(const Cells& cells) const override {
@@ -80,7 +91,7 @@ class IndexRows final : public RowReader {
 
   void add(const Row& row, const RecordSink& sink) override {
     if (repeats_header(row.cells)) return adopt(columns_for(row.cells, options_));
-    if (!sink) return;
+    if (!sink) return refuse_other_header(row.cells);
     write_fields(row.cells);
     sink(
         within_limit({.line = row.line, .payload = row.saved, .format = "csv", .fields = fields_}));
@@ -111,6 +122,16 @@ class IndexRows final : public RowReader {
     return keys == keys_;
   }
 
+  // The rows after it would be read under the wrong columns.
+  void refuse_other_header(const Cells& cells) const {
+    const auto is_name = [this](const std::string& cell) {
+      return known_keys_.contains(label_key(cell));
+    };
+    if (std::ranges::count_if(cells, is_name) < 2) return;
+    fail(Fault::refused,
+         "a second header names other columns than the first; keep one table to a file");
+  }
+
   void write_fields(const Cells& cells) {
     fields_.clear();
     JsonWriter json(fields_);
@@ -129,6 +150,7 @@ class IndexRows final : public RowReader {
   const FormatOptions& options_;
   Columns columns_;
   std::set<std::string> keys_;
+  std::set<std::string> known_keys_;
   std::string fields_;
 };
 
@@ -139,8 +161,9 @@ std::unique_ptr<RowReader> index_rows_under(const Cells& cells, const FormatOpti
   const std::size_t names = std::max(options.rules.fields().size(), options.columns.size());
   const auto known = static_cast<std::size_t>(std::ranges::count(columns, true, &Column::known));
   // One name could be a title, such as "Work order ID".
-  const bool is_header =
-      names == 0 ? count_filled(cells) > 1 : known >= std::min<std::size_t>(names, 2);
+  const bool is_header = names == 0 ? count_filled(cells) > 1
+                                    : known >= std::min<std::size_t>(names, 2) &&
+                                          !names_only_extras(columns, options.rules);
   return is_header ? std::make_unique<IndexRows>(std::move(columns), options) : nullptr;
 }
 

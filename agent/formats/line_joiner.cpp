@@ -123,6 +123,8 @@ LineJoiner::Fit LineJoiner::fit_of(std::string_view text, std::size_t indent) co
   }
   const bool is_element =
       (text == "{" && has_body_) || (text.starts_with('{') && text.ends_with("},"));
+  const bool after_whole_record = !has_body_ && last_byte_ == '}';
+  if (after_whole_record && !parses && !is_element) return Fit::foreign;
   const bool opens_array = lone_bracket_ && kept_.front() == '[';
   if (looks_like_member(text) || (indent > indent_ && (has_body_ || lone_bracket_)) ||
       (is_element && (parses || has_body_ || opens_array)) ||

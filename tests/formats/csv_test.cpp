@@ -96,6 +96,14 @@ TEST(Csv, DropsNoCellUnlessToldTo) {
             Texts{R"({"part_number":"P","ata_chapter":24,"Clerk":"Ann"})"});
 }
 
+TEST(Csv, ATitleThatNamesOptionalFieldsIsNotTheHeader) {
+  const FormatOptions options{
+      .rules = RuleSet::compile(
+          R"({"required": ["a"], "properties": {"a": {}, "b": {}, "date": {}, "clerk": {}}})")};
+  EXPECT_EQ(fields_of_rows("Date,Clerk\na,b,date,clerk\nx,y", options),
+            Texts{R"({"a":"x","b":"y"})"});
+}
+
 TEST(Csv, FollowsARepeatedHeaderInAnotherOrder) {
   EXPECT_EQ(fields_of_rows("part_number,ata_chapter\nATA Chapter,Part Number\n24,P"),
             Texts{R"({"ata_chapter":24,"part_number":"P"})"});
@@ -110,6 +118,7 @@ TEST(Csv, RefusesWhatIsAmbiguousBeforeGivingAnyRecord) {
            {good + "N2,24,\"P,W\nN3,24,P,W\n", "line 3: a quote is never closed"},
            {good + "N2,24,\"P,W\nN3,24,\"P\",W\n", "line 3: a stray quote"},
            {good + "\"" + repeated(std::string(999, 'x') + "\n", 1100), "not closed within 1 MiB"},
+           {good + "work_order_id,part_number\nW,P\n", "line 3: a second header"},
            {good + std::string(20000, ','), "16,384 cells"},
            {"part_number,Part Number,ata_chapter\n", "two columns hold \"part_number\""},
        }) {

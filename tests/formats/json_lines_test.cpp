@@ -88,6 +88,10 @@ TEST(JsonLines, ABrokenLineNeverSwallowsItsNeighbours) {
   }
 }
 
+TEST(JsonLines, ARecordBetweenTwoFragmentsIsNotJoinedToThem) {
+  EXPECT_EQ(lines_of("[\n{}\n  \"a\": 1,"), (Texts{"1:[", "2:{}", "3:\"a\": 1,"}));
+}
+
 TEST(JsonLines, AQuietSourceGetsItsAnswerUnlessARecordIsPlainlyUnfinished) {
   Cuts cuts;
   const RecordSink sink = collect_into(cuts);
