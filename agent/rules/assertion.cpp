@@ -95,7 +95,7 @@ Assertion formatted(std::string_view format) {
 }
 
 // Text is measured in code points.
-std::size_t size_of(Value value) {
+[[gnu::flatten]] std::size_t size_of(Value value) {
   if (!value.is_string())
     return value.is_array() ? items_of(value).size() : members_of(value).size();
   return static_cast<std::size_t>(

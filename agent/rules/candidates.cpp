@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t kCandidatesPerValue = 5;
 constexpr std::size_t kLongestMisread = 40;
+constexpr std::size_t kLongestRecord = std::size_t{64} << 10U;
 // For a whole record. Each trial judges it once.
 constexpr std::size_t kMaxTrials = 4'000;
 constexpr std::size_t kMaxTrialBytes = std::size_t{8} << 20U;
@@ -173,6 +174,7 @@ class Trials {
 }  // namespace
 
 std::vector<Candidate> candidates(const RuleSet& rules, std::string_view record) {
+  if (record.size() > kLongestRecord) return {};
   Document document;
   const std::vector<Violation> violations = broken_rules(rules.judge(record, document));
   Trials trials(rules, record, violations);

@@ -19,7 +19,7 @@ struct Candidate {
 };
 
 // Up to five for each value that breaks the rules, the likeliest first. With any one of them in
-// its place, nothing is wrong at that location.
+// its place, nothing is wrong at that location. A record over 64 KiB gets none.
 std::vector<Candidate> candidates(const RuleSet& rules, std::string_view record);
 
 }  // namespace redtag

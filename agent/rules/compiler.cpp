@@ -1,9 +1,7 @@
-// Reads a JSON Schema into a SchemaGraph. Whatever is not understood here is refused.
+#include "agent/rules/compiler.hpp"
 
 #include <array>
-#include <deque>
 
-#include "agent/rules/schema.hpp"
 #include "platform/error.hpp"
 #include "platform/text.hpp"
 
@@ -56,263 +54,152 @@ std::string percent_decoded(std::string_view text) {
   return decoded;
 }
 
-template <typename Part>
-Part& made(std::optional<Part>& part) {
-  return part ? *part : part.emplace();
-}
-
-Property& property_of(Schema& schema, std::string_view name) {
-  return made(schema.object).properties[std::string(name)];
-}
-
-void require(Schema& schema, Value names) {
-  for (const Value name : list_argument(names)) {
-    Property& property = property_of(schema, text_argument(name));
-    if (property.required_bit != 0) fail(Fault::usage, "names {} twice", shown(name));
-    ObjectRules& rules = *schema.object;
-    if (rules.required.size() < 64) property.required_bit = 1ULL << rules.required.size();
-    rules.required_bits |= property.required_bit;
-    rules.required.emplace_back(text_of(name));
-  }
-}
-
-class Compiler {
- public:
-  explicit Compiler(SchemaGraph& graph) : graph_(graph) {}
-
-  // A queue and not recursion, so that an error names one place.
-  void compile(Value root) {
-    subschema("#", root);
-    for (; !waiting_.empty(); waiting_.pop_front()) {
-      read_schema(*waiting_.front().first, waiting_.front().second);
-    }
-    for (const auto& [schema, reference] : references_) {
-      const auto target = graph_.schemas.find(percent_decoded(reference));
-      if (target == graph_.schemas.end()) {
-        fail(Fault::usage, "{}/$ref: {} is not a schema in this file; write it as #/$defs/name",
-             printable(schema->pointer), shown_text(reference));
-      }
-      made(schema->combinations).all_of.push_back(&target->second);
-    }
-  }
-
- private:
-  // One keyword being read.
-  struct Keyword {
-    std::string_view name;
-    Value argument;
-    std::string pointer;
-  };
-
-  Schema& new_schema(const std::string& pointer) {
-    if (graph_.schemas.size() == kMaxSchemas) {
-      fail(Fault::usage, "a rule set may hold {}", counted(kMaxSchemas, "schema"));
-    }
-    if (pointer.size() > kMaxPointerBytes) {
-      fail(Fault::usage, "the path to a schema may be {} long", counted(kMaxPointerBytes, "byte"));
-    }
-    Schema& schema = graph_.schemas[pointer];
-    schema.pointer = pointer;
-    return schema;
-  }
-
-  const Schema* subschema(const std::string& pointer, Value source) {
-    return waiting_.emplace_back(&new_schema(pointer), source).first;
-  }
-
-  const Schema* subschema(const Keyword& keyword) {
-    return subschema(keyword.pointer, keyword.argument);
-  }
-
-  Schemas subschemas(const Keyword& keyword) {
-    Schemas all;
-    for (const Value source : list_argument(keyword.argument)) {
-      all.push_back(subschema(pointer_to(keyword.pointer, std::to_string(all.size())), source));
-    }
-    if (all.empty()) fail(Fault::usage, "must not be empty");
-    return all;
-  }
-
-  std::vector<std::pair<std::string_view, const Schema*>> named_subschemas(const Keyword& keyword) {
-    std::vector<std::pair<std::string_view, const Schema*>> all;
-    for (const auto [name, source] : object_argument(keyword.argument)) {
-      all.emplace_back(name, subschema(pointer_to(keyword.pointer, name), source));
-    }
-    return all;
-  }
-
-  const Pattern& pattern(std::string_view source) {
-    return in_context(shown_text(source), [&]() -> const Pattern& {
-      if (source.size() > kMaxPatternBytes) fail(Fault::usage, "the pattern is too long");
-      const auto [entry, is_new] = graph_.patterns.try_emplace(std::string(source), source);
-      if (is_new) pattern_instructions_ += entry->second.size();
-      if (pattern_instructions_ > kMaxPatternInstructions) {
-        fail(Fault::usage, "the patterns are too large together; use maxLength for long repeats");
-      }
-      return entry->second;
-    });
-  }
-
-  void read_schema(Schema& schema, Value source) {
-    if (source.is_bool()) {
-      schema.types = source.get_bool().value_unsafe() ? kAnyType : 0;
-      return;
-    }
-    if (!source.is_object()) {
-      fail(Fault::usage, "{}: a schema must be an object, true or false, not {}",
-           printable(schema.pointer), shown(source));
-    }
-    for (const auto [name, argument] : members_of(source)) {
-      const Keyword keyword{name, argument, pointer_to(schema.pointer, name)};
-      in_context(printable(shortened(keyword.pointer, kMaxPointerBytes)),
-                 [&] { read_keyword(schema, source, keyword); });
-    }
-    if (schema.expected.empty()) return;
-    for (Assertion& assertion : schema.assertions) assertion.wording.expected = schema.expected;
-  }
-
-  void read_keyword(Schema& schema, Value source, const Keyword& keyword) {
-    for (const auto& [name, companion] : kCompanions) {
-      if (keyword.name == name && source[companion].error() != simdjson::SUCCESS) {
-        fail(Fault::usage, "does nothing without {} beside it", companion);
-      }
-    }
-    const bool known = std::ranges::count(kAnnotations, keyword.name) != 0 ||
-                       read_core(schema, keyword) || read_assertion(schema, keyword) ||
-                       read_object(schema, keyword) || read_array(schema, keyword) ||
-                       read_combination(schema, keyword);
-    if (!known) fail(Fault::usage, "the keyword {} cannot be enforced", shown_text(keyword.name));
-  }
-
-  bool read_core(Schema& schema, const Keyword& keyword) {
-    const auto& [name, argument, pointer] = keyword;
-    if (name == "$schema") {
-      std::string_view dialect = text_argument(argument);
-      if (dialect.ends_with('#')) dialect.remove_suffix(1);
-      if (dialect != kDialect) fail(Fault::usage, "must be {}", kDialect);
-    } else if (name == "$id") {
-      if (schema.pointer != "#") fail(Fault::usage, "is supported only at the top");
-    } else if (name == "$ref") {
-      references_.emplace_back(&schema, text_argument(argument));
-    } else if (name == "$defs" || name == "definitions") {
-      named_subschemas(keyword);
-    } else if (name == "x-redtag") {
-      read_extension(schema, keyword);
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  // The other settings at the top are not schemas; see settings.hpp.
-  void read_extension(Schema& schema, const Keyword& keyword) {
-    for (const auto [name, argument] : object_argument(keyword.argument)) {
-      if (name == "expected") {
-        schema.expected = printable(shortened(text_argument(argument), 200));
-      } else if (schema.pointer != "#") {
-        fail(Fault::usage, "{} is not a known key; below the top there is only expected",
-             shown_text(name));
-      } else if (name == "skip") {
-        named_subschemas({name, argument, pointer_to(keyword.pointer, name)});
-      }
-    }
-  }
-
-  bool read_assertion(Schema& schema, const Keyword& keyword) {
-    if (keyword.name == "type") {
-      schema.types = types_named(keyword.argument);
-    } else if (keyword.name == "pattern") {
-      const std::string_view source = text_argument(keyword.argument);
-      schema.assertions.push_back(Assertion::matching(pattern(source), source));
-    } else if (auto assertion = Assertion::compile(keyword.name, keyword.argument)) {
-      schema.assertions.push_back(std::move(*assertion));
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  bool read_object(Schema& schema, const Keyword& keyword) {
-    if (keyword.name == "properties") {
-      for (const auto& [name, member] : named_subschemas(keyword)) {
-        property_of(schema, name).schema = member;
-        schema.object->declared.emplace_back(name);
-      }
-    } else if (keyword.name == "patternProperties") {
-      for (const auto& [source, member] : named_subschemas(keyword)) {
-        made(schema.object).patterns.emplace_back(&pattern(source), member);
-      }
-    } else if (keyword.name == "dependentSchemas") {
-      for (const auto& [name, dependent] : named_subschemas(keyword)) {
-        property_of(schema, name).dependents.push_back(dependent);
-      }
-    } else if (keyword.name == "dependentRequired") {
-      for (const auto [name, names] : object_argument(keyword.argument)) {
-        Schema& dependent = new_schema(pointer_to(keyword.pointer, name));
-        require(dependent, names);
-        property_of(schema, name).dependents.push_back(&dependent);
-      }
-    } else if (keyword.name == "required") {
-      require(schema, keyword.argument);
-    } else if (keyword.name == "additionalProperties") {
-      made(schema.object).additional = subschema(keyword);
-    } else if (keyword.name == "propertyNames") {
-      made(schema.object).names = subschema(keyword);
-    } else if (keyword.name == "unevaluatedProperties") {
-      made(schema.object).unevaluated = subschema(keyword);
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  bool read_array(Schema& schema, const Keyword& keyword) {
-    if (keyword.name == "prefixItems") {
-      made(schema.array).prefix = subschemas(keyword);
-    } else if (keyword.name == "items") {
-      made(schema.array).items = subschema(keyword);
-    } else if (keyword.name == "contains") {
-      made(schema.array).contains = subschema(keyword);
-    } else if (keyword.name == "minContains") {
-      made(schema.array).min_contains = count_argument(keyword.argument);
-    } else if (keyword.name == "maxContains") {
-      made(schema.array).max_contains = count_argument(keyword.argument);
-    } else if (keyword.name == "unevaluatedItems") {
-      made(schema.array).unevaluated = subschema(keyword);
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  bool read_combination(Schema& schema, const Keyword& keyword) {
-    if (keyword.name == "allOf") {
-      made(schema.combinations).all_of = subschemas(keyword);
-    } else if (keyword.name == "anyOf") {
-      made(schema.combinations).any_of = subschemas(keyword);
-    } else if (keyword.name == "oneOf") {
-      made(schema.combinations).one_of = subschemas(keyword);
-    } else if (keyword.name == "not") {
-      made(schema.combinations).negated = subschema(keyword);
-    } else if (keyword.name == "if") {
-      made(schema.combinations).condition = subschema(keyword);
-    } else if (keyword.name == "then") {
-      made(schema.combinations).then = subschema(keyword);
-    } else if (keyword.name == "else") {
-      made(schema.combinations).otherwise = subschema(keyword);
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  SchemaGraph& graph_;
-  std::deque<std::pair<Schema*, Value>> waiting_;
-  std::vector<std::pair<Schema*, std::string_view>> references_;
-  std::size_t pattern_instructions_ = 0;
-};
-
 }  // namespace
+
+// A queue and not recursion, so that an error names one place.
+void Compiler::compile(Value root) {
+  subschema("#", root);
+  for (; !waiting_.empty(); waiting_.pop_front()) {
+    read_schema(*waiting_.front().first, waiting_.front().second);
+  }
+  for (const auto& [schema, reference] : references_) {
+    const auto target = graph_.schemas.find(percent_decoded(reference));
+    if (target == graph_.schemas.end()) {
+      fail(Fault::usage, "{}/$ref: {} is not a schema in this file; write it as #/$defs/name",
+           printable(schema->pointer), shown_text(reference));
+    }
+    made(schema->combinations).all_of.push_back(&target->second);
+  }
+}
+
+Schema& Compiler::new_schema(const std::string& pointer) {
+  if (graph_.schemas.size() == kMaxSchemas) {
+    fail(Fault::usage, "a rule set may hold {}", counted(kMaxSchemas, "schema"));
+  }
+  if (pointer.size() > kMaxPointerBytes) {
+    fail(Fault::usage, "the path to a schema may be {} long", counted(kMaxPointerBytes, "byte"));
+  }
+  Schema& schema = graph_.schemas[pointer];
+  schema.pointer = pointer;
+  return schema;
+}
+
+const Schema* Compiler::subschema(const std::string& pointer, Value source) {
+  return waiting_.emplace_back(&new_schema(pointer), source).first;
+}
+
+const Schema* Compiler::subschema(const Keyword& keyword) {
+  return subschema(keyword.pointer, keyword.argument);
+}
+
+Schemas Compiler::subschemas(const Keyword& keyword) {
+  Schemas all;
+  for (const Value source : list_argument(keyword.argument)) {
+    all.push_back(subschema(pointer_to(keyword.pointer, std::to_string(all.size())), source));
+  }
+  if (all.empty()) fail(Fault::usage, "must not be empty");
+  return all;
+}
+
+std::vector<std::pair<std::string_view, const Schema*>> Compiler::named_subschemas(
+    const Keyword& keyword) {
+  std::vector<std::pair<std::string_view, const Schema*>> all;
+  for (const auto [name, source] : object_argument(keyword.argument)) {
+    all.emplace_back(name, subschema(pointer_to(keyword.pointer, name), source));
+  }
+  return all;
+}
+
+const Pattern& Compiler::pattern(std::string_view source) {
+  return in_context(shown_text(source), [&]() -> const Pattern& {
+    if (source.size() > kMaxPatternBytes) fail(Fault::usage, "the pattern is too long");
+    const auto [entry, is_new] = graph_.patterns.try_emplace(std::string(source), source);
+    if (is_new) pattern_instructions_ += entry->second.size();
+    if (pattern_instructions_ > kMaxPatternInstructions) {
+      fail(Fault::usage, "the patterns are too large together; use maxLength for long repeats");
+    }
+    return entry->second;
+  });
+}
+
+void Compiler::read_schema(Schema& schema, Value source) {
+  if (source.is_bool()) {
+    schema.types = source.get_bool().value_unsafe() ? kAnyType : 0;
+    return;
+  }
+  if (!source.is_object()) {
+    fail(Fault::usage, "{}: a schema must be an object, true or false, not {}",
+         printable(schema.pointer), shown(source));
+  }
+  for (const auto [name, argument] : members_of(source)) {
+    const Keyword keyword{name, argument, pointer_to(schema.pointer, name)};
+    in_context(printable(shortened(keyword.pointer, kMaxPointerBytes)),
+               [&] { read_keyword(schema, source, keyword); });
+  }
+  if (schema.expected.empty()) return;
+  for (Assertion& assertion : schema.assertions) assertion.wording.expected = schema.expected;
+}
+
+void Compiler::read_keyword(Schema& schema, Value source, const Keyword& keyword) {
+  for (const auto& [name, companion] : kCompanions) {
+    if (keyword.name == name && source[companion].error() != simdjson::SUCCESS) {
+      fail(Fault::usage, "does nothing without {} beside it", companion);
+    }
+  }
+  const bool known = std::ranges::count(kAnnotations, keyword.name) != 0 ||
+                     read_core(schema, keyword) || read_assertion(schema, keyword) ||
+                     read_object(schema, keyword) || read_array(schema, keyword) ||
+                     read_combination(schema, keyword);
+  if (!known) fail(Fault::usage, "the keyword {} cannot be enforced", shown_text(keyword.name));
+}
+
+bool Compiler::read_core(Schema& schema, const Keyword& keyword) {
+  const auto& [name, argument, pointer] = keyword;
+  if (name == "$schema") {
+    std::string_view dialect = text_argument(argument);
+    if (dialect.ends_with('#')) dialect.remove_suffix(1);
+    if (dialect != kDialect) fail(Fault::usage, "must be {}", kDialect);
+  } else if (name == "$id") {
+    if (schema.pointer != "#") fail(Fault::usage, "is supported only at the top");
+  } else if (name == "$ref") {
+    references_.emplace_back(&schema, text_argument(argument));
+  } else if (name == "$defs" || name == "definitions") {
+    named_subschemas(keyword);
+  } else if (name == "x-redtag") {
+    read_extension(schema, keyword);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+// The other settings at the top are not schemas; see settings.hpp.
+void Compiler::read_extension(Schema& schema, const Keyword& keyword) {
+  for (const auto [name, argument] : object_argument(keyword.argument)) {
+    if (name == "expected") {
+      schema.expected = printable(shortened(text_argument(argument), 200));
+    } else if (schema.pointer != "#") {
+      fail(Fault::usage, "{} is not a known key; below the top there is only expected",
+           shown_text(name));
+    } else if (name == "skip") {
+      named_subschemas({name, argument, pointer_to(keyword.pointer, name)});
+    }
+  }
+}
+
+bool Compiler::read_assertion(Schema& schema, const Keyword& keyword) {
+  if (keyword.name == "type") {
+    schema.types = types_named(keyword.argument);
+  } else if (keyword.name == "pattern") {
+    const std::string_view source = text_argument(keyword.argument);
+    schema.assertions.push_back(Assertion::matching(pattern(source), source));
+  } else if (auto assertion = Assertion::compile(keyword.name, keyword.argument)) {
+    schema.assertions.push_back(std::move(*assertion));
+  } else {
+    return false;
+  }
+  return true;
+}
 
 SchemaGraph::SchemaGraph(Value source) {
   Compiler(*this).compile(source);

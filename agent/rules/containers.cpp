@@ -8,11 +8,12 @@
 
 namespace redtag::rules {
 
-bool Validator::check_object(const ObjectRules& rules, const Subject& object) {
+// Every record passes through here, so all is inlined but what is marked otherwise.
+[[gnu::flatten]] bool Validator::check_object(const ObjectRules& rules, const Subject& object) {
   bool valid = true;
   std::uint64_t present = 0;
   for (const auto [key, value] : members_of(object.value)) {
-    steps_ += 1 + rules.patterns.size() * std::uint64_t{1 + key.size() / 4};
+    steps_ += rules.steps_for(key);
     const Property* property = rules.find(key);
     valid &= check_member(rules, property, {value, object.at.member(key), object.findings});
     if (property != nullptr) {

@@ -36,7 +36,7 @@ class FewKeys {
   std::size_t count_ = 0;
 };
 
-void add_repeats(Value object, const Location& at, Findings& findings) {
+[[gnu::noinline]] void add_repeats(Value object, const Location& at, Findings& findings) {
   const std::vector<std::string_view> keys = sorted_keys(object);
   for (auto key = keys.begin(); (key = std::adjacent_find(key, keys.end())) != keys.end();) {
     findings.add(at.member(*key), "repeated_key", "repeated",
@@ -101,7 +101,8 @@ std::vector<std::string_view> sorted_keys(Value object) {
   return keys;
 }
 
-void find_repeated_keys(Value value, const Location& at, Findings& findings) {
+// Every record passes through here, so simdjson's iterators are inlined.
+[[gnu::flatten]] void find_repeated_keys(Value value, const Location& at, Findings& findings) {
   if (value.is_object()) {
     FewKeys few;
     bool distinct = true;

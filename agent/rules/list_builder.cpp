@@ -17,6 +17,10 @@ constexpr std::size_t kRowsAboveHeading = 20;
 
 using ListRow = std::vector<std::string>;
 
+std::size_t filled_cells(const ListRow& row) {
+  return row.size() - static_cast<std::size_t>(std::ranges::count(row, ""));
+}
+
 // Gives the rows one at a time. Blank lines are not rows.
 class ListRows {
  public:
@@ -120,7 +124,8 @@ struct ListHeading {
   char separator = ',';
   std::size_t row = 0;
   std::size_t column = 0;
-  std::size_t width = 0;
+  std::size_t cells = 0;
+  std::size_t filled = 0;
 };
 
 // The widest row that has the heading, since a title above it may be the same word.
@@ -132,16 +137,16 @@ ListHeading find_heading(std::string_view text, std::string_view column) {
     for (const auto* row = rows.next(); row != nullptr && rows.number() <= kRowsAboveHeading;
          row = rows.next()) {
       const auto cell = std::ranges::find(*row, key, heading_key);
-      const std::size_t width =
-          row->size() - static_cast<std::size_t>(std::ranges::count(*row, ""));
-      if (cell == row->end() || width <= best.width) continue;
+      const std::size_t filled = filled_cells(*row);
+      if (cell == row->end() || filled <= best.filled) continue;
       if (std::ranges::count(*row, key, heading_key) > 1) {
         fail(Fault::usage, "two columns are headed \"{}\"", printable(column));
       }
-      best = {separator, rows.number(), static_cast<std::size_t>(cell - row->begin()), width};
+      best = {separator, rows.number(), static_cast<std::size_t>(cell - row->begin()), row->size(),
+              filled};
     }
   }
-  if (best.width == 0) {
+  if (best.filled == 0) {
     fail(Fault::usage, "no column is headed \"{}\" in the first {} rows", printable(column),
          kRowsAboveHeading);
   }
@@ -152,9 +157,12 @@ void add_column(std::string_view text, std::string_view column, ListBuilder& bui
   const ListHeading heading = find_heading(text, column);
   ListRows rows(text, heading.separator);
   while (const ListRow* row = rows.next()) {
-    if (rows.number() > heading.row && heading.column < row->size()) {
-      builder.add((*row)[heading.column], rows.number());
+    if (rows.number() <= heading.row || heading.column >= row->size()) continue;
+    // An unquoted separator inside a value has cut it, or moved the cells after it.
+    if (filled_cells(*row) > heading.cells) {
+      fail(Fault::usage, "row {} has more cells than there are headings", rows.number());
     }
+    builder.add((*row)[heading.column], rows.number());
   }
   rows.refuse_open_quote();
 }
@@ -163,7 +171,7 @@ void add_lines(std::string_view text, ListBuilder& builder) {
   const std::size_t separator = text.find_first_of(kListSeparators);
   ListRows rows(text, separator == std::string_view::npos ? ',' : text[separator]);
   while (const ListRow* row = rows.next()) {
-    if (row->size() - static_cast<std::size_t>(std::ranges::count(*row, "")) > 1) {
+    if (filled_cells(*row) > 1) {
       fail(Fault::usage, "row {} has several columns; name the one to use", rows.number());
     }
     for (const std::string& cell : *row) builder.add(cell, rows.number());

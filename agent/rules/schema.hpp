@@ -46,6 +46,11 @@ struct ObjectRules {
   const Schema* names = nullptr;
   const Schema* unevaluated = nullptr;
 
+  // The work of finding what applies to one key.
+  std::uint64_t steps_for(std::string_view key) const {
+    return 1 + patterns.size() * std::uint64_t{1 + key.size() / 4};
+  }
+
   const Property* find(std::string_view name) const {
     const auto found = properties.find(name);
     return found == properties.end() ? nullptr : &found->second;

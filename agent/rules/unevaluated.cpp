@@ -46,6 +46,8 @@ void Validator::mark_evaluated(const Schema& schema, Value container,
   std::size_t index = 0;
   if (schema.object && container.is_object()) {
     for (const auto member : members_of(container)) {
+      steps_ += schema.object->steps_for(member.key);
+      if (gave_up()) return;
       if (evaluates_member(*schema.object, member.key)) evaluated[index] = true;
       ++index;
     }

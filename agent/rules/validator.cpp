@@ -15,7 +15,8 @@ const Schema* unevaluated_rule(const Schema& schema, Value value) {
 
 void add_wrong_type(Types types, Value value, const Location& at, Findings& findings) {
   if (types == 0) {
-    findings.add(at, value, {"not_allowed", "not allowed", "nothing there"});
+    const char* expected = at.key.empty() ? "nothing there" : "no such field";
+    findings.add(at, value, {"not_allowed", "not allowed", expected});
     return;
   }
   // That an optional field may be null is no part of the cause.

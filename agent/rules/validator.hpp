@@ -17,7 +17,8 @@ class Validator {
       : max_steps_(1'000'000 + 64 * std::uint64_t{record_bytes}) {}
 
   // With `findings`, adds every violation. Without, stops at the first.
-  bool check(const Schema& schema, Value value, const Location& at, Findings* findings);
+  [[gnu::noinline]] bool check(const Schema& schema, Value value, const Location& at,
+                               Findings* findings);
   bool passes(const Schema& schema, Value value) { return check(schema, value, {}, nullptr); }
 
   // If so, no answer that it gave means anything.
@@ -39,8 +40,8 @@ class Validator {
   // containers.cpp
   bool check_object(const ObjectRules& rules, const Subject& object);
   bool check_member(const ObjectRules& rules, const Property* property, const Subject& member);
-  bool check_name(const Schema& schema, const Subject& member);
-  bool check_required(const ObjectRules& rules, const Subject& object);
+  [[gnu::noinline]] bool check_name(const Schema& schema, const Subject& member);
+  [[gnu::noinline]] bool check_required(const ObjectRules& rules, const Subject& object);
   bool check_array(const ArrayRules& rules, const Subject& array);
   bool check_contains(const ArrayRules& rules, const Subject& array);
 

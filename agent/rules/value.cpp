@@ -48,7 +48,7 @@ void append_canonical_object(std::string& out, Value object) {
 
 }  // namespace
 
-Number Number::of(Value number) {
+[[gnu::flatten]] Number Number::of(Value number) {
   const double nearest = number.get_double().value_unsafe();
   if (std::abs(nearest) < 0x1p53 || json_type(number) == kReal) return {nearest, 0};
   if (nearest < 0) {

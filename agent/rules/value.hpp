@@ -25,7 +25,7 @@ constexpr Types kNumber = kInteger | kReal;
 constexpr Types kAnyType = 127U;
 
 // Not simdjson's is_double(), which is true of integers too.
-inline Types json_type(Value value) {
+[[gnu::flatten]] inline Types json_type(Value value) {
   using enum simdjson::dom::element_type;
   switch (value.type()) {
     case STRING: return kString;
@@ -39,10 +39,17 @@ inline Types json_type(Value value) {
   }
 }
 
-// Each of these needs a value of its type.
-inline std::string_view text_of(Value value) { return value.get_string().value_unsafe(); }
-inline simdjson::dom::object members_of(Value value) { return value.get_object().value_unsafe(); }
-inline simdjson::dom::array items_of(Value value) { return value.get_array().value_unsafe(); }
+// Each of these needs a value of its type. Left to itself GCC calls simdjson's accessors, and
+// passing their results through memory then takes a third of the time for a record.
+[[gnu::flatten]] inline std::string_view text_of(Value value) {
+  return value.get_string().value_unsafe();
+}
+[[gnu::flatten]] inline simdjson::dom::object members_of(Value value) {
+  return value.get_object().value_unsafe();
+}
+[[gnu::flatten]] inline simdjson::dom::array items_of(Value value) {
+  return value.get_array().value_unsafe();
+}
 
 // Orders doubles and 64-bit integers exactly, which no built-in type does on 32-bit ARM.
 struct Number {

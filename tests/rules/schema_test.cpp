@@ -37,7 +37,7 @@ TEST(BasicRules, ReportEveryViolationInASentence) {
           R"({"aircraft_registration": "n1", "ata_chapter": 240, "part_number": 24.0, "x": 1})"),
       (Texts{R"(aircraft_registration is "n1"; expected text that matches ^[A-Z0-9\-]{3,10}$.)",
              "ata_chapter is 240; expected at most 100.", "part_number is 24.0; expected text.",
-             "x is 1; expected nothing there.", "work_order_id is missing; it is required."}));
+             "x is 1; expected no such field.", "work_order_id is missing; it is required."}));
 }
 
 TEST(BasicRules, AgreeWithPydanticOnRealReports) {

@@ -48,6 +48,7 @@ TEST(ListFile, AnUnclearSourceIsRefusedWithTheCause) {
   };
   EXPECT_TRUE(refuses("several columns", "N1,737\n", ""));
   EXPECT_TRUE(refuses("no column is headed", "a,b\n1,2\n", "tail"));
+  EXPECT_TRUE(refuses("row 2 has more cells", "part\n12,5\n", "part"));
   EXPECT_TRUE(refuses("two columns", "tail,Tail\n1,2\n", "tail"));
   EXPECT_TRUE(refuses("row 2: a quote is left open", "tail,b\nN1,\"x\nN2,y\n", "tail"));
   EXPECT_TRUE(refuses("save it as UTF-8", "\xFF\xFEN", ""));
