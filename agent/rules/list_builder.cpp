@@ -100,7 +100,8 @@ class ListBuilder {
       return std::string_view(lines_).substr(span.first, span.second);
     };
     std::ranges::sort(spans_, {}, line);
-    spans_.erase(std::ranges::unique(spans_, {}, line).begin(), spans_.end());
+    const auto same = [&](Span left, Span right) { return line(left) == line(right); };
+    spans_.erase(std::unique(spans_.begin(), spans_.end(), same), spans_.end());
     std::string file(rules::kListHeader);
     file.reserve(file.size() + lines_.size() + spans_.size());
     for (const Span& span : spans_) file.append(line(span)) += '\n';
