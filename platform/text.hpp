@@ -20,6 +20,9 @@ std::string shortened(std::string_view text, std::size_t limit);
 // Without the spaces, tabs and line ends around it.
 std::string_view trimmed(std::string_view text);
 
+// Takes the first line, without its line end, off `lines`.
+std::string_view take_line(std::string_view& lines);
+
 // Changes the ASCII letters only.
 std::string lower_case(std::string_view text);
 

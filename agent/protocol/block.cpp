@@ -121,10 +121,4 @@ void Block::for_each_event(EventReader& reader,
   }
 }
 
-std::string_view take_line(std::string_view& lines) {
-  const std::string_view line = lines.substr(0, lines.find('\n'));
-  lines.remove_prefix(std::min(line.size() + 1, lines.size()));
-  return line;
-}
-
 }  // namespace redtag

@@ -50,7 +50,4 @@ class Block {
   std::size_t unpacked_size_ = 0;
 };
 
-// Takes the first line, without its line end, off `lines`.
-std::string_view take_line(std::string_view& lines);
-
 }  // namespace redtag

@@ -6,7 +6,6 @@
 #include <map>
 #include <utility>
 
-#include "agent/protocol/block.hpp"
 #include "platform/text.hpp"
 
 namespace redtag {

@@ -31,8 +31,6 @@ struct Record {
   std::string_view format{};
   // The extracted fields, as a JSON object.
   std::string_view fields{};
-  // How the fields were read, such as confidence and boxes, as a JSON object. Empty when none.
-  std::string_view reading{};
   // Set, and the payload left empty, when the record is too large to take.
   std::optional<Oversize> oversize{};
 

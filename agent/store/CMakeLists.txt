@@ -1,0 +1,1 @@
+redtag_folder(store USES protocol PRIVATE ext::lmdb ext::xxhash)

@@ -1,0 +1,88 @@
+#include "agent/store/journal.hpp"
+
+namespace redtag {
+
+Journal::Journal(Tables& tables, JournalBuffers& buffers, const Position& head)
+    : tables_(tables), buffers_(buffers), head_(head) {
+  buffers_.open_block.clear();
+}
+
+void Journal::append(const Event& event) {
+  buffers_.writer.append(buffers_.open_block, event);
+  ++open_events_;
+  if (buffers_.open_block.size() >= kBlockTargetBytes) head();
+}
+
+void Journal::append(const Block& block) {
+  tables_.append(TableId::journal, key_of(block.last()), block.bytes());
+  head_ = block.end();
+}
+
+const Position& Journal::head() {
+  if (open_events_ > 0) {
+    const std::string sealed = Block::seal(head_, buffers_.open_block, open_events_);
+    std::string_view bytes = sealed;
+    append(Block::take(bytes));
+    buffers_.open_block.clear();
+    open_events_ = 0;
+  }
+  return head_;
+}
+
+std::optional<Block> Journal::block_with(Sequence sequence) {
+  if (sequence > head_.sequence) head();
+  auto row = tables_.first_from(TableId::journal, key_of(sequence));
+  if (!row) return std::nullopt;
+  const Block block = Block::take(row->value);
+  return block.first() <= sequence ? std::optional(block) : std::nullopt;
+}
+
+bool Journal::passes_through(const Position& position) {
+  if (position == head()) return true;
+  const auto next = block_with(position.sequence + 1);
+  return next && next->previous() == position;
+}
+
+Block Journal::needed_block(Sequence sequence) {
+  const auto block = block_with(sequence);
+  if (!block)
+    fail(Fault::damaged, "the store is damaged: event {} is missing", number_of(sequence));
+  return *block;
+}
+
+const JournalBuffers::Unpacked& Journal::unpacked_with(Sequence sequence) {
+  for (std::size_t slot = 0; slot < buffers_.unpacked.size(); ++slot) {
+    const JournalBuffers::Unpacked& kept = buffers_.unpacked[slot];
+    if (sequence >= kept.first && sequence - kept.first < kept.lines.size()) {
+      buffers_.newest = slot;
+      return kept;
+    }
+  }
+  const Block block = needed_block(sequence);
+  buffers_.newest = 1 - buffers_.newest;
+  JournalBuffers::Unpacked& fresh = buffers_.unpacked[buffers_.newest];
+  fresh.lines.clear();
+  fresh.first = block.first();
+  fresh.events = block.unpack();
+  for (std::string_view rest = fresh.events; !rest.empty();) fresh.lines.push_back(take_line(rest));
+  return fresh;
+}
+
+void Journal::visit(Sequence sequence, const EventVisitor& visitor) {
+  const JournalBuffers::Unpacked& block = unpacked_with(sequence);
+  EventReader reader;
+  visitor(reader.read(block.lines[static_cast<std::size_t>(sequence - block.first)]));
+}
+
+Sequence Journal::visit_block(Sequence from, const EventVisitor& visitor) {
+  const Block block = needed_block(from);
+  EventReader reader;
+  block.for_each_event(reader, [&](const Event& event) {
+    if (event.sequence >= from) visitor(event);
+  });
+  return block.last();
+}
+
+void Journal::erase_block(Sequence last) { tables_.erase(TableId::journal, key_of(last)); }
+
+}  // namespace redtag

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "agent/protocol/block.hpp"
+#include "agent/protocol/event_writer.hpp"
+#include "agent/store/lmdb.hpp"
+
+namespace redtag {
+
+using EventVisitor = std::function<void(const Event&)>;
+
+// What a journal keeps from one transaction to the next, only to save work.
+struct JournalBuffers {
+  struct Unpacked {
+    Sequence first{};
+    std::string events;
+    std::vector<std::string_view> lines;
+  };
+
+  // The two blocks last read from, which a failed commit must clear.
+  std::array<Unpacked, 2> unpacked;
+  std::size_t newest = 0;
+  std::string open_block;
+  EventWriter writer;
+};
+
+// The chain of blocks, each under the sequence number of its last event.
+class Journal {
+ public:
+  Journal(Tables& tables, JournalBuffers& buffers, const Position& head);
+
+  void append(const Event& event);
+  // For a block that was sealed elsewhere and follows the head.
+  void append(const Block& block);
+  void begin_at(const Position& anchor) { head_ = anchor; }
+  // Seals the events appended so far, and returns the end of the chain.
+  const Position& head();
+
+  // The block that holds the event, unless it is freed or still to come. The block borrows from
+  // the store until the next write.
+  std::optional<Block> block_with(Sequence sequence);
+  // Whether a block that we hold ends or starts exactly there.
+  bool passes_through(const Position& position);
+  // Throws Fault::damaged if the event is not there.
+  void visit(Sequence sequence, const EventVisitor& visitor);
+  // Visits the events of the block that holds `from`, beginning there. Returns the last of them.
+  Sequence visit_block(Sequence from, const EventVisitor& visitor);
+
+  void erase_block(Sequence last);
+
+ private:
+  Block needed_block(Sequence sequence);
+  const JournalBuffers::Unpacked& unpacked_with(Sequence sequence);
+
+  Tables& tables_;
+  JournalBuffers& buffers_;
+  Position head_;
+  std::uint32_t open_events_ = 0;
+};
+
+}  // namespace redtag

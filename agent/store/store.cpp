@@ -1,0 +1,133 @@
+#include "agent/store/store.hpp"
+
+namespace redtag {
+namespace {
+
+constexpr std::string_view kDataFile = "data.mdb";
+constexpr std::string_view kOriginFile = "journal-id";
+constexpr std::uint64_t kMaxDirtyPages = 1200;
+constexpr std::uint64_t kPageBytes = 4096;
+
+// LMDB would take an empty file for a new one and write to it.
+Path data_file_in(const Path& folder) {
+  Path file = folder / kDataFile;
+  if (exists(folder / kOriginFile) && !Database::has_content(file)) {
+    fail(Fault::damaged,
+         "{} is missing or empty, but this folder had a store. Put the file back, or move the "
+         "folder aside to start a new journal",
+         file.native());
+  }
+  return file;
+}
+
+}  // namespace
+
+Store::Store(Path folder) : folder_(std::move(folder)), database_(data_file_in(folder_)) {
+  if (!exists(folder_ / kOriginFile)) return;
+  const std::string recorded = read_file(folder_ / kOriginFile, 1024);
+  if (trimmed(recorded) != Transaction(*this, Transaction::Access::read).tally().origin) {
+    fail(Fault::damaged, "{} does not hold the journal that {} names; it was left as it is",
+         (folder_ / kDataFile).native(), kOriginFile);
+  }
+  origin_recorded_ = true;
+}
+
+bool Store::exists_in(const Path& folder) {
+  return exists(folder / kOriginFile) || Database::has_content(folder / kDataFile);
+}
+
+Transaction::Transaction(Store& store, Access access)
+    : store_(store),
+      tables_(store.database_, access),
+      state_(tables_.load<State>(TableId::meta, "state").value_or(State{})),
+      journal_(tables_, store.journal_buffers_, {state_.tally.sequence, state_.head}),
+      quarantine_(tables_, store.sighting_filter_, state_.tally.sequence),
+      ledger_(tables_) {
+  if (state_.tally.sequence == Sequence{} && tables_.rows(TableId::journal) > 0) {
+    fail(Fault::damaged, "the store is damaged: it has a journal but no state");
+  }
+}
+
+Transaction::~Transaction() {
+  if (!uncommitted_) return;
+  for (auto& block : store_.journal_buffers_.unpacked) block.lines.clear();
+}
+
+void Transaction::append(Event& event, const LineIdentity* identity) {
+  event.sequence = state_.tally.sequence + 1;
+  fold_in(event, identity);
+  journal_.append(event);
+}
+
+void Transaction::begin_at(const Anchor& anchor) {
+  set_anchor(anchor);
+  state_ = {anchor.hash, anchor.tally};
+  journal_.begin_at(anchor.position());
+  uncommitted_ = true;
+}
+
+void Transaction::replay(const Block& block) {
+  if (block.previous() != journal_.head()) {
+    fail(Fault::malformed, "the block at event {} does not follow", number_of(block.first()));
+  }
+  EventReader reader;
+  block.for_each_event(reader, [&](const Event& event) { fold_in(event, nullptr); });
+  journal_.append(block);
+}
+
+void Transaction::fold_in(const Event& event, const LineIdentity* identity) {
+  uncommitted_ = true;
+  fold(event, state_.tally);
+  if (const QuarantineKey* key = entry_key_of(event)) quarantine_.fold_in(event, *key);
+  for_each_filed(event, [&](const Line& line) {
+    if (identity == nullptr) identity_.compute(line.json(), ledger_fields_of(event));
+    ledger_.add(identity != nullptr ? *identity : identity_, event.sequence);
+  });
+  if (const auto* changed = event.as<RulesChanged>()) {
+    tables_.put(TableId::rules, changed->rules.bytes(), changed->text);
+  }
+}
+
+Anchor Transaction::anchor() {
+  return tables_.load<Anchor>(TableId::meta, "anchor").value_or(Anchor{});
+}
+
+void Transaction::set_anchor(const Anchor& anchor) {
+  tables_.put(TableId::meta, "anchor", to_bytes(anchor));
+}
+
+Acked Transaction::acked() { return tables_.load<Acked>(TableId::meta, "acked").value_or(Acked{}); }
+
+void Transaction::set_acked(const Acked& acked) {
+  tables_.put(TableId::meta, "acked", to_bytes(acked));
+}
+
+std::string Transaction::rules_text(const RulesHash& hash) {
+  const auto text = tables_.get(TableId::rules, hash.bytes());
+  if (!text) fail(Fault::not_found, "the store has no rule set {}", hash.hex());
+  return std::string(*text);
+}
+
+bool Transaction::crowded() {
+  const std::uint64_t pages = tables_.bytes_written() / kPageBytes + quarantine_.pages_to_write() +
+                              ledger_.index().pages_to_write();
+  return pages > kMaxDirtyPages;
+}
+
+void Transaction::commit() {
+  if (uncommitted_) {
+    state_.head = journal_.head().hash;
+    quarantine_.keys().flush();
+    ledger_.index().flush();
+    tables_.put(TableId::meta, "state", to_bytes(state_));
+  }
+  const bool record_origin = !store_.origin_recorded_ && !state_.tally.origin.empty();
+  tables_.commit();
+  uncommitted_ = false;
+  if (record_origin) {
+    replace_file(store_.folder_ / kOriginFile, state_.tally.origin + "\n");
+    store_.origin_recorded_ = true;
+  }
+}
+
+}  // namespace redtag

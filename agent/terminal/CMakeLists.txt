@@ -1,0 +1,1 @@
+redtag_folder(terminal USES platform PRIVATE ext::cli11)

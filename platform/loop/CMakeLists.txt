@@ -1,0 +1,1 @@
+redtag_folder(loop USES platform PRIVATE ext::boost)
