@@ -68,9 +68,13 @@ class ByteWriter {
     put(list.size());
     for (const auto& element : list) put(element);
   }
+  template <typename... Field>
+  void put(const std::tuple<Field&...>& fields) {
+    std::apply([this](const auto&... field) { (this->put(field), ...); }, fields);
+  }
   template <HasFields T>
   void put(const T& value) {
-    std::apply([this](const auto&... field) { (this->put(field), ...); }, T::fields(value));
+    put(T::fields(value));
   }
 
  private:
@@ -82,7 +86,7 @@ class ByteReader {
  public:
   explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
 
-  bool at_end() const { return rest_.empty(); }
+  std::string_view rest() const { return rest_; }
 
   template <NumberLike T>
   void get(T& number) {
@@ -113,9 +117,13 @@ class ByteReader {
     list.clear();
     for (std::uint64_t left = next_number(); left > 0; --left) get(list.emplace_back());
   }
+  template <typename... Field>
+  void get(const std::tuple<Field&...>& fields) {
+    std::apply([this](auto&... field) { (this->get(field), ...); }, fields);
+  }
   template <HasFields T>
   void get(T& value) {
-    std::apply([this](auto&... field) { (this->get(field), ...); }, T::fields(value));
+    get(T::fields(value));
   }
 
  private:

@@ -9,6 +9,7 @@
 #include <memory_resource>
 #include <set>
 
+#include "agent/rules/part_number.hpp"
 #include "platform/bytes.hpp"
 #include "platform/error.hpp"
 
@@ -101,7 +102,7 @@ class NormalForm {
     out_ += 's';
     if (!is_part_number) return ByteWriter(out_).put(text);
     std::string normal;
-    append_normal_part_number(normal, text);
+    rules::append_normal_part_number(normal, text);
     ByteWriter(out_).put(normal);
   }
 
@@ -144,22 +145,6 @@ void LineIdentity::compute(std::string_view json, const LedgerFields& fields) {
     fail(Fault::malformed, "a filed record cannot be read: {}", violation->message);
   }
   compute(scratch_, fields);
-}
-
-void append_normal_part_number(std::string& out, std::string_view part_number) {
-  bool after_digit = false;
-  bool separated = false;
-  for (const char c : part_number) {
-    if (c == '-' || c == ' ') {
-      separated = true;
-      continue;
-    }
-    const bool digit = c >= '0' && c <= '9';
-    if (separated && after_digit && digit) out += '-';
-    out += c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-    after_digit = digit;
-    separated = false;
-  }
 }
 
 CorrectionId correction_id(const std::vector<Line>& lines, const LedgerFields& fields) {

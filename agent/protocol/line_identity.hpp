@@ -35,9 +35,6 @@ class LineIdentity {
   std::string normal_form_;
 };
 
-// "bac-27 dfr-12" is "BAC27DFR12". Between two digits, hyphens and spaces become one hyphen.
-void append_normal_part_number(std::string& out, std::string_view part_number);
-
 CorrectionId correction_id(const std::vector<Line>& lines, const LedgerFields& fields);
 
 }  // namespace redtag

@@ -18,6 +18,7 @@ struct Oversize {
   std::uint64_t length = 0;
   PayloadHash hash;
 
+  static auto fields(auto& self) { return std::tie(self.length, self.hash); }
   bool operator==(const Oversize&) const = default;
 };
 
@@ -31,6 +32,8 @@ struct Record {
   std::string_view format{};
   // The extracted fields, as a JSON object.
   std::string_view fields{};
+  // How the fields were read, such as confidence and boxes, as a JSON object. Empty when none.
+  std::string_view reading{};
   // Set, and the payload left empty, when the record is too large to take.
   std::optional<Oversize> oversize{};
 

@@ -44,6 +44,8 @@ class Journal {
   // The block that holds the event, unless it is freed or still to come. The block borrows from
   // the store until the next write.
   std::optional<Block> block_with(Sequence sequence);
+  // The same, but throws Fault::damaged if it is not there.
+  Block needed_block(Sequence sequence);
   // Whether a block that we hold ends or starts exactly there.
   bool passes_through(const Position& position);
   // Throws Fault::damaged if the event is not there.
@@ -54,7 +56,6 @@ class Journal {
   void erase_block(Sequence last);
 
  private:
-  Block needed_block(Sequence sequence);
   const JournalBuffers::Unpacked& unpacked_with(Sequence sequence);
 
   Tables& tables_;

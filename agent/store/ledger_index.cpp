@@ -9,7 +9,6 @@ namespace redtag {
 // LMDB keys end at 511 bytes and work orders need not. The length comes first so that WO-9 sorts
 // before WO-10.
 void LedgerIndex::start_key(std::string_view lead) {
-  constexpr std::size_t kMaxLeadBytes = 64;
   key_.clear();
   ByteWriter(key_).put(lead.substr(0, kMaxLeadBytes));
 }

@@ -16,6 +16,8 @@ namespace redtag {
 // which files duplicates too, does use it.
 class LedgerIndex {
  public:
+  static constexpr std::size_t kMaxLeadBytes = 64;
+
   explicit LedgerIndex(Tables& tables) : index_(tables, TableId::lines, TableId::recent_lines) {}
 
   std::optional<Sequence> find(const LineIdentity& line) { return index_.find(key_for(line)); }

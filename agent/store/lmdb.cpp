@@ -249,6 +249,11 @@ std::uint64_t Tables::bytes_used() {
   return bytes;
 }
 
+std::uint64_t Tables::bytes_spare() {
+  const std::uint64_t extent = extent_of(database_.environment_.get());
+  return extent - std::min(extent, bytes_used());
+}
+
 void Tables::check_all(TableId table) {
   scan(table, {}, [](const Row&) { return true; });
 }

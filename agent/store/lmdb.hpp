@@ -95,6 +95,8 @@ class Tables {
   std::uint64_t rows(TableId table);
   // Of the pages in use. The file may be larger, since it never shrinks.
   std::uint64_t bytes_used();
+  // Of the pages in the file that are free for reuse.
+  std::uint64_t bytes_spare();
   std::uint64_t bytes_written() const { return bytes_written_; }
   // Reads every row, and so checks it.
   void check_all(TableId table);

@@ -1,0 +1,1 @@
+redtag_folder(config USES protocol formats)

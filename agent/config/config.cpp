@@ -1,0 +1,109 @@
+#include "agent/config/config.hpp"
+
+#include <cstdlib>
+
+#include "agent/protocol/ids.hpp"
+
+namespace redtag {
+namespace {
+
+constexpr std::size_t kMaxConfigBytes = std::size_t{1} << 20U;
+constexpr std::string_view kSystemConfig = "/etc/redtag/redtag.json";
+constexpr std::string_view kSystemData = "/var/lib/redtag";
+// A 32-bit process can map 1 GiB, and the quota must stay well below the map.
+constexpr std::uint64_t kMaxQuotaMb = sizeof(void*) == 4 ? 768 : std::uint64_t{1} << 20U;
+
+Path from_environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// It never depends on the working folder or on where the configuration is, so that a station finds
+// its history again after it is enrolled.
+Path default_data() {
+  if (std::filesystem::exists(kSystemData)) return kSystemData;
+  if (const Path state = from_environment("XDG_STATE_HOME"); state.is_absolute()) {
+    return state / "redtag";
+  }
+  const Path home = from_environment("HOME");
+  return home.empty() ? Path(kSystemData) : home / ".local/state/redtag";
+}
+
+// Whatever is wrong with a settings file, it is the administrator's to mend.
+template <typename Parse>
+auto parse_settings(const Path& file, std::size_t limit, Parse parse) {
+  try {
+    std::string text = read_file(file, limit);
+    return in_context(file.native(), [&] { return parse(std::move(text)); });
+  } catch (const Error& error) {
+    throw Error(Fault::usage, error.what());
+  }
+}
+
+Path path_in(const Json& setting, const Path& folder) {
+  if (setting.text().empty()) setting.reject("must not be empty");
+  return folder / setting.text();
+}
+
+MqttConfig read_mqtt(const Json& mqtt, const Path& folder) {
+  mqtt.allow_only({"url", "ca", "certificate", "key", "command_key", "heartbeat_seconds"});
+  const auto file = [&](std::string_view key) {
+    return mqtt[key] ? path_in(mqtt[key], folder) : Path();
+  };
+  MqttConfig config{mqtt["url"].text_or(), file("ca"), file("certificate"), file("key"),
+                    file("command_key")};
+  if (const Json heartbeat = mqtt["heartbeat_seconds"]) {
+    config.heartbeat = std::chrono::seconds(heartbeat.number(1, 3600));
+  }
+  return config;
+}
+
+Config read_config(const Json& settings, const Path& folder) {
+  if (!settings.is_object()) settings.reject("must be an object");
+  settings.allow_only(
+      {"station_id", "data", "rules", "halt", "poison_limit", "store", "log_level", "mqtt"});
+  settings["store"].allow_only({"max_mb"});
+
+  Config config;
+  config.station_id = settings["station_id"].text_or(config.station_id);
+  if (!is_station_id(config.station_id)) {
+    settings["station_id"].reject(
+        "must be 1 to 64 letters, digits, '.', '_' or '-', and start with a letter or digit");
+  }
+  if (settings["data"]) config.data = path_in(settings["data"], folder);
+  if (settings["rules"]) {
+    const Path rules = path_in(settings["rules"], folder);
+    config.rules = in_context("rules", [&] { return load_rules(rules); });
+  }
+  config.policy = config.policy.with(settings);
+  if (const Json max_mb = settings["store"]["max_mb"]) {
+    config.quota_bytes = max_mb.number(1, kMaxQuotaMb) << 20U;
+  }
+  config.log_level = log_level_named(settings["log_level"].text_or("info"));
+  if (settings["mqtt"]) config.mqtt = read_mqtt(settings["mqtt"], folder);
+  return config;
+}
+
+}  // namespace
+
+Config load_config(const Path& file, const Path& data) {
+  Path chosen = file.empty() ? from_environment("REDTAG_CONFIG") : file;
+  if (chosen.empty() && std::filesystem::exists(kSystemConfig)) chosen = kSystemConfig;
+
+  Config config = chosen.empty()
+                      ? Config{}
+                      : parse_settings(chosen, kMaxConfigBytes, [&](const std::string& text) {
+                          return read_config(Json::parse(text), chosen.parent_path());
+                        });
+  if (!data.empty()) config.data = data;
+  if (config.data.empty()) config.data = default_data();
+  config.data = std::filesystem::absolute(config.data);
+  return config;
+}
+
+RuleSet load_rules(const Path& file) {
+  return parse_settings(file, kMaxRuleSetBytes,
+                        [](std::string text) { return RuleSet::compile(std::move(text)); });
+}
+
+}  // namespace redtag

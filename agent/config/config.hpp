@@ -1,0 +1,44 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "agent/protocol/policy.hpp"
+#include "agent/rules/rule_set.hpp"
+#include "platform/files.hpp"
+#include "platform/log.hpp"
+
+namespace redtag {
+
+struct MqttConfig {
+  std::string url;
+  Path ca;
+  Path certificate;
+  // Signs what the station sends, so it is needed even without TLS.
+  Path key;
+  // The hub's public key, which signs acks and commands.
+  Path command_key;
+  std::chrono::seconds heartbeat{30};
+};
+
+// docs/configuration.md describes each key.
+struct Config {
+  std::string station_id = "unenrolled";
+  Path data;
+  RuleSet rules = RuleSet::basic();
+  Policy policy;
+  std::uint64_t quota_bytes = std::uint64_t{768} << 20U;
+  LogLevel log_level = LogLevel::info;
+  std::optional<MqttConfig> mqtt;
+};
+
+// Reads `file` or, if that is empty, $REDTAG_CONFIG or the system's file where there is one.
+// `data` overrides the data folder. Every failure is Fault::usage and names the file and the key.
+Config load_config(const Path& file, const Path& data);
+
+// Every failure is Fault::usage and names the file.
+RuleSet load_rules(const Path& file);
+
+}  // namespace redtag

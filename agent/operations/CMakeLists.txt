@@ -1,0 +1,1 @@
+redtag_folder(operations USES station formats)

@@ -1,0 +1,119 @@
+#include <set>
+
+#include "agent/formats/splitter.hpp"
+#include "agent/operations/steps.hpp"
+#include "agent/protocol/entry_report.hpp"
+#include "agent/station/entries.hpp"
+#include "agent/station/ledger.hpp"
+#include "agent/station/record_batch.hpp"
+#include "agent/station/redrive.hpp"
+
+namespace redtag {
+namespace {
+
+constexpr std::size_t kMaxCorrectionRecords = 1000;
+constexpr std::size_t kExistingLinesShown = 50;
+
+RecordBatch split_correction(const Json& arguments) {
+  const std::string text = arguments.bytes("record");
+  if (text.size() > kMaxRecordBytes) fail(Fault::refused, "a correction may have at most 1 MiB");
+
+  RecordBatch batch;
+  std::size_t count = 0;
+  const RecordSink keep = [&](const Record& record) {
+    if (++count > kMaxCorrectionRecords) {
+      fail(Fault::refused, "a correction may have at most {} records", kMaxCorrectionRecords);
+    }
+    batch.add(record);
+  };
+  const auto splitter = make_splitter(format_named(arguments["format"].text_or("jsonl")));
+  for (bool again = true; again;) {
+    again = splitter->surveying();
+    splitter->feed(text, keep);
+    splitter->finish(keep);
+  }
+  if (batch.empty()) fail(Fault::refused, "the correction holds no record");
+  return batch;
+}
+
+void report_redrive(JsonWriter& json, const Redrive& redrive) {
+  json.text("outcome", kRedriveOutcomeNames.of(redrive.outcome));
+  json.text("quarantine_key", redrive.key.hex());
+  if (redrive.outcome == RedriveOutcome::invalid)
+    return report_violations(json, redrive.violations);
+  json.text("ledger_key", redrive.ledger_keys.front()).texts("ledger_keys", redrive.ledger_keys);
+}
+
+void report_existing_lines(JsonWriter& json, Desk& desk, const Redrive& redrive) {
+  std::size_t shown = 0;
+  json.array("existing_lines");
+  for (const std::string& key : std::set(redrive.ledger_keys.begin(), redrive.ledger_keys.end())) {
+    if (shown >= kExistingLinesShown) break;
+    each_line_under(desk, key, {}, kExistingLinesShown - shown,
+                    [&](const Event& event, const Line& line) {
+                      const auto* change = event.as<EntryChange>();
+                      if (change != nullptr && change->key == redrive.key) return;
+                      report_line(json.object(), event, line);
+                      json.end_object();
+                      ++shown;
+                    });
+  }
+  json.end_array();
+}
+
+void advance_bulk(Step& step, BulkRedrive bulk) {
+  if (step.cursor.empty()) {
+    bulk.until = step.desk.tally().sequence;
+  } else {
+    const auto earlier = from_bytes<BulkRedrive>(step.cursor);
+    bulk.after = earlier.after;
+    bulk.until = earlier.until;
+  }
+  const bool done = bulk.advance(step.desk, [&](const Redrive& redrive) {
+    step.add_row([&](JsonWriter& json) {
+      report_redrive(json, redrive);
+      if (bulk.dry_run) json.flag("dry_run", true);
+    });
+  });
+  if (!done) step.next = to_bytes(bulk);
+  step.done = number_of(bulk.after);
+  step.total = number_of(bulk.until);
+}
+
+}  // namespace
+
+void step_redrive(Step& step) {
+  const Signature signature = step.signature(false);
+  const NumberedEntry stored = step.desk.store.quarantine().named(step.arguments["key"].text());
+  const RecordBatch batch = split_correction(step.arguments);
+  std::vector<Record> records;
+  for (std::string_view rest = batch.bytes(); !rest.empty();) {
+    records.push_back(RecordBatch::take(rest));
+  }
+
+  const Redrive result = redrive(step.desk, stored.entry, records, signature);
+  step.add_row([&](JsonWriter& json) {
+    report_redrive(json, result);
+    if (result.outcome != RedriveOutcome::invalid) report_existing_lines(json, step.desk, result);
+  });
+}
+
+void step_redrive_all(Step& step) {
+  step.signature(false);
+  step.station.claim_bulk_redrive();
+  advance_bulk(step, {.by = step.by, .reason = step.reason});
+}
+
+void step_redrive_preview(Step& step) { advance_bulk(step, {.dry_run = true}); }
+
+void step_dismiss(Step& step) {
+  const Signature signature = step.signature(true);
+  const NumberedEntry stored = step.desk.store.quarantine().named(step.arguments["key"].text());
+  const bool changed = dismiss(step.desk, stored.entry, signature);
+  step.add_row([&](JsonWriter& json) {
+    json.text("outcome", changed ? "dismissed" : "already_dismissed");
+    json.text("quarantine_key", stored.entry.key.hex());
+  });
+}
+
+}  // namespace redtag

@@ -1,0 +1,138 @@
+#include <algorithm>
+#include <deque>
+
+#include "agent/operations/causes.hpp"
+#include "agent/operations/steps.hpp"
+#include "agent/protocol/entry_report.hpp"
+
+namespace redtag {
+namespace {
+
+constexpr std::uint64_t kEntriesPerListStep = 5000;
+constexpr std::size_t kHistoryShown = 1000;
+
+class EntryFilter {
+ public:
+  explicit EntryFilter(const Json& arguments)
+      : state_(lower_case(arguments["state"].text_or())),
+        job_(arguments["job"].text_or()),
+        text_(lower_case(arguments["text"].text_or())) {
+    if (arguments["field"]) field_ = arguments["field"].text();
+    if (!state_.empty() && state_ != "all" && !kEntryStateNames.find(state_)) {
+      arguments["state"].reject("must be open, escalated, redriven, dismissed or all");
+    }
+  }
+
+  bool passes(const Entry& entry, Journal& journal) const {
+    return state_passes(entry.state) && (job_.empty() || entry.job == job_) &&
+           field_passes(entry) && text_passes(entry, journal);
+  }
+
+ private:
+  bool state_passes(EntryState state) const {
+    return state_.empty() ? !is_closed(state)
+                          : state_ == "all" || state_ == kEntryStateNames.of(state);
+  }
+
+  // "parts" also finds "parts.0.serial".
+  bool field_passes(const Entry& entry) const {
+    return !field_ || std::ranges::any_of(entry.violations, [&](const Violation& violation) {
+      return violation.location == *field_ || violation.location.starts_with(*field_ + ".");
+    });
+  }
+
+  bool text_passes(const Entry& entry, Journal& journal) const {
+    if (text_.empty()) return true;
+    bool found = false;
+    journal.visit(entry.evidence, [&](const Event& event) {
+      const Record& record = evidence_in(event)->line.record;
+      found = lower_case(record.payload).find(text_) != std::string::npos ||
+              lower_case(record.fields).find(text_) != std::string::npos;
+    });
+    return found;
+  }
+
+  std::string state_;
+  std::optional<std::string> field_;
+  std::string job_;
+  std::string text_;
+};
+
+struct ListCursor {
+  Sequence after{};
+  Causes causes;
+
+  static auto fields(auto& self) { return std::tie(self.after, self.causes); }
+};
+
+void report_groups(Step& step, const Causes& causes) {
+  for (const Causes::Group& group : causes.commonest_first()) {
+    step.add_row([&](JsonWriter& json) {
+      json.text("location", group.location).text("code", group.code).text("cause", group.cause);
+      json.number("entries", group.count).text("oldest_key", group.example);
+    });
+  }
+}
+
+}  // namespace
+
+void step_list(Step& step) {
+  const EntryFilter filter(step.arguments);
+  const bool grouped = step.arguments["group"].flag_or();
+  auto cursor = step.cursor.empty() ? ListCursor{} : from_bytes<ListCursor>(step.cursor);
+  Transaction& store = step.desk.store;
+
+  std::uint64_t examined = 0;
+  bool paused = false;
+  store.quarantine().each_after(cursor.after, [&](const NumberedEntry& stored) {
+    cursor.after = stored.number;
+    if (filter.passes(stored.entry, store.journal())) {
+      grouped ? cursor.causes.add(stored.entry.violations, stored.entry.key.hex())
+              : step.add_row([&](JsonWriter& json) { report_entry(json, stored.entry); });
+    }
+    paused = ++examined == kEntriesPerListStep || step.page_full();
+    return !paused;
+  });
+
+  step.done = number_of(cursor.after);
+  step.total = number_of(store.tally().sequence);
+  if (paused) {
+    step.next = to_bytes(cursor);
+  } else if (grouped) {
+    report_groups(step, cursor.causes);
+  }
+}
+
+void step_show(Step& step) {
+  Transaction& store = step.desk.store;
+  const NumberedEntry stored = store.quarantine().named(step.arguments["key"].text());
+
+  // A stuck engine can be seen a million times. The first event and the latest ones tell the story.
+  const Sequence anchor = store.anchor().tally.sequence;
+  std::deque<Sequence> history;
+  std::uint64_t omitted = 0;
+  store.quarantine().each_later_event(stored.number, [&](Sequence event) {
+    history.push_back(event);
+    if (history.size() < kHistoryShown) return;
+    history.pop_front();
+    ++omitted;
+  });
+  if (stored.number > anchor) history.push_front(stored.number);
+
+  step.add_row([&](JsonWriter& json) {
+    report_entry(json, stored.entry);
+    store.journal().visit(stored.entry.evidence, [&](const Event& event) {
+      const Scan& scan = *evidence_in(event);
+      report_record(json.text("rules", scan.rules.hex()), scan.line.record);
+    });
+    json.array("history");
+    for (const Sequence sequence : history) {
+      store.journal().visit(sequence,
+                            [&](const Event& event) { report_history(json.object(), event); });
+      json.end_object();
+    }
+    json.end_array().number("history_omitted", omitted);
+  });
+}
+
+}  // namespace redtag

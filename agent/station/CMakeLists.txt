@@ -1,0 +1,1 @@
+redtag_folder(station USES config store)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "agent/station/desk.hpp"
+
+// What becomes of an open entry, short of a re-drive.
+namespace redtag {
+
+// Escalates an open entry that was seen, or failed to be corrected, too often.
+void escalate_if_poisoned(Desk& desk, const QuarantineKey& key);
+
+// Returns false if it was dismissed already. Throws Fault::refused if it was re-driven.
+bool dismiss(Desk& desk, const Entry& entry, const Signature& signature);
+
+// The hub has settled the entry. Returns false if it is unknown here or closed already.
+bool close_entry(Desk& desk, const QuarantineKey& key, EntryState state,
+                 const Signature& signature);
+
+}  // namespace redtag

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "agent/station/desk.hpp"
+
+// A record's way from the door to its verdict.
+namespace redtag {
+
+// How many records had each outcome.
+struct Totals {
+  std::array<std::uint64_t, kOutcomeNames.names.size()> by_outcome{};
+
+  std::uint64_t& operator[](Outcome outcome) {
+    return by_outcome.at(static_cast<std::size_t>(outcome));
+  }
+  std::uint64_t operator[](Outcome outcome) const {
+    return by_outcome.at(static_cast<std::size_t>(outcome));
+  }
+  std::uint64_t records() const;
+  Totals& operator+=(const Totals& more);
+};
+
+// Which records get a row.
+enum class Report { refused, failures, all };
+constexpr auto kReportNames = names_for<Report>("refused", "failures", "all");
+
+// Records from one source, on their way in.
+struct Submission {
+  Source source{};
+  // What is still to be taken of a RecordBatch.
+  std::string_view records{};
+  Report report = Report::all;
+  // Runs in each transaction that takes some of the records, after it has. A source that must
+  // survive a crash stores its place here.
+  std::function<void(Desk&, const Totals&)> bookmark{};
+
+  // Only ever of records that are on the disk. The caller may drain the rows.
+  std::string verdicts{};
+  Totals totals{};
+};
+
+// Takes records until there are no more or the transaction is crowded. Returns whether it is.
+bool take_records(Desk& desk, Submission& submission);
+
+// Gives some of the held records their turn, in order. Returns false if none can have it now.
+bool judge_held(Desk& desk);
+
+// What is wrong with a record that is too large to take.
+Violation too_large(const Oversize& oversize);
+
+// Adds the members of a record's row in the reply to `submit`.
+void report_verdict(JsonWriter& json, const Scan& scan, std::uint64_t seen_count);
+
+}  // namespace redtag

@@ -1,0 +1,142 @@
+#include "agent/station/station.hpp"
+
+#include "agent/station/redrive.hpp"
+#include "agent/store/freeing.hpp"
+
+namespace redtag {
+namespace {
+
+namespace chrono = std::chrono;
+
+// No release is older than this, so an earlier time comes from a clock that was never set.
+constexpr Time kEarliestTime = chrono::sys_days(chrono::year(2026) / 1 / 1);
+constexpr Milliseconds kClockMayStepBack = chrono::minutes(1);
+constexpr Milliseconds kStationMayRest = chrono::days(365);
+constexpr Milliseconds kBulkClaim = chrono::seconds(2);
+
+}  // namespace
+
+Station::Station(Config config, const Clock& clock)
+    : config_(std::move(config)), clock_(clock), store_(config_.data) {}
+
+Moment Station::now(const Tally& tally) const {
+  const Time time = std::max(clock_.now(), Time{});
+  const Time last = tally.last_trusted_time;
+  const bool plausible =
+      last == Time{} || (time >= last - kClockMayStepBack && time <= last + kStationMayRest);
+  return {time, time >= kEarliestTime && (plausible || clock_.synchronised())};
+}
+
+RuleSet Station::rules_in_force(Transaction& store) {
+  const Tally& tally = store.tally();
+  const RulesHash& configured = config_.rules.hash();
+  if (tally.rules == configured || tally.configured_rules != configured) return config_.rules;
+  if (!commanded_rules_ || commanded_rules_->hash() != tally.rules) {
+    commanded_rules_ = RuleSet::compile(store.rules_text(tally.rules));
+  }
+  return *commanded_rules_;
+}
+
+void Station::adopt_configuration(Desk& desk) const {
+  const Tally& tally = desk.tally();
+  const bool is_new = tally.origin.empty();
+  if (is_new) start_journal(desk, {});
+  if (tally.configured_rules != config_.rules.hash()) {
+    desk.record(RulesChanged{config_.rules.hash(), config_.rules.text()});
+  }
+  if (is_new || tally.configured_policy != config_.policy) {
+    desk.record(PolicyChanged{config_.policy});
+  }
+}
+
+void Station::transact(Transaction::Access access, const Work& work) {
+  try {
+    Transaction store(store_, access);
+    Desk desk{store,        rules_in_force(store), now(store.tally()),
+              config_.data, config_.quota_bytes,   document_,
+              identity_};
+    if (access == Transaction::Access::read) return work(desk);
+    adopt_configuration(desk);
+    work(desk);
+    store.commit();
+  } catch (const Error& error) {
+    if (error.fault() == Fault::damaged && !damage_) {
+      damage_ = error.what();
+      notify();
+    }
+    throw;
+  }
+}
+
+void Station::read(const Work& work) { transact(Transaction::Access::read, work); }
+
+void Station::write(const Work& work) {
+  if (damage_) throw Error(Fault::damaged, *damage_);
+  transact(Transaction::Access::write, work);
+  notify();
+}
+
+void Station::notify() const {
+  for (const auto& listener : listeners_) listener();
+}
+
+void Station::submit(std::span<Submission* const> submissions) {
+  std::vector<Submission> drafts;
+  write([&](Desk& desk) {
+    if (const auto cause = stoppage(desk)) fail(Fault::full, "{}", *cause);
+    for (const Submission* submission : submissions) {
+      Submission& draft = drafts.emplace_back(Submission{submission->source, submission->records,
+                                                         submission->report, submission->bookmark,
+                                                         "", submission->totals});
+      if (take_records(desk, draft)) break;
+    }
+  });
+  for (std::size_t index = 0; index < drafts.size(); ++index) {
+    submissions[index]->records = drafts[index].records;
+    submissions[index]->verdicts += drafts[index].verdicts;
+    submissions[index]->totals = drafts[index].totals;
+  }
+}
+
+bool Station::continue_work() {
+  bool wanted = false;
+  read([&](Desk& desk) {
+    const Tally& tally = desk.tally();
+    wanted = (tally.counts.held > 0 && !tally.halt) || BulkRedrive::unfinished(desk) ||
+             desk.room() != Room::plenty;
+  });
+  if (!wanted || damage_) return false;
+
+  bool worked = false;
+  transact(Transaction::Access::write, [&](Desk& desk) {
+    worked =
+        (desk.room() != Room::plenty && free_history(desk.store, desk.now)) || judge_held(desk);
+    auto bulk = BulkRedrive::unfinished(desk);
+    if (worked || !bulk || clock_.uptime() < bulk_claimed_until_) return;
+    bulk->advance(desk, [](const Redrive&) {});
+    worked = true;
+  });
+  if (worked) notify();
+  return worked;
+}
+
+void Station::claim_bulk_redrive() { bulk_claimed_until_ = clock_.uptime() + kBulkClaim; }
+
+std::optional<std::string> Station::stoppage(Desk& desk) const {
+  if (damage_) return damage_;
+  if (desk.room() < Room::full) return std::nullopt;
+  if (desk.store.tables().bytes_used() < config_.quota_bytes) {
+    return fmt::format("the disk that holds {} is full; intake goes on once there is room",
+                       config_.data.native());
+  }
+  return fmt::format(
+      "the store is full (store.max_mb is {}); sync with the hub, or raise store.max_mb",
+      config_.quota_bytes >> 20U);
+}
+
+void start_journal(Desk& desk, std::string_view reason) {
+  const std::string parent = desk.tally().journal;
+  desk.record(Started{to_hex(random_bytes(16)), parent, reason});
+}
+
+}  // namespace redtag
