@@ -33,3 +33,5 @@ redtag_import(zstd zstd.h zstd)
 target_compile_definitions(ext::fmt INTERFACE FMT_SHARED)
 # This changes the layout of simdjson's classes, so it must match the shared library.
 target_compile_definitions(ext::simdjson INTERFACE SIMDJSON_THREADS_ENABLED=1)
+# On 32-bit ARM it says in every file that it is slower there.
+target_compile_definitions(ext::simdjson INTERFACE SIMDJSON_NO_PORTABILITY_WARNING)
