@@ -1,1 +1,1 @@
-redtag_folder(config USES protocol formats)
+redtag_folder(config USES protocol formats PRIVATE mqtt)

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "agent/protocol/ids.hpp"
+#include "platform/mqtt/broker_url.hpp"
 
 namespace redtag {
 namespace {
@@ -52,6 +53,7 @@ MqttConfig read_mqtt(const Json& mqtt, const Path& folder) {
   };
   MqttConfig config{mqtt["url"].text_or(), file("ca"), file("certificate"), file("key"),
                     file("command_key")};
+  if (mqtt["url"]) in_context("mqtt.url", [&] { check_broker_url(config.url); });
   if (const Json heartbeat = mqtt["heartbeat_seconds"]) {
     config.heartbeat = std::chrono::seconds(heartbeat.number(1, 3600));
   }
@@ -60,8 +62,8 @@ MqttConfig read_mqtt(const Json& mqtt, const Path& folder) {
 
 Config read_config(const Json& settings, const Path& folder) {
   if (!settings.is_object()) settings.reject("must be an object");
-  settings.allow_only(
-      {"station_id", "data", "rules", "halt", "poison_limit", "store", "log_level", "mqtt"});
+  settings.allow_only({"station_id", "data", "rules", "halt", "poison_limit", "store", "log_level",
+                       "formats", "mqtt"});
   settings["store"].allow_only({"max_mb"});
 
   Config config;
@@ -75,6 +77,10 @@ Config read_config(const Json& settings, const Path& folder) {
     const Path rules = path_in(settings["rules"], folder);
     config.rules = in_context("rules", [&] { return load_rules(rules); });
   }
+  config.formats = read_format_options(settings["formats"], [&](const std::string& name) {
+    return read_file(folder / name, kMaxConfigBytes);
+  });
+  config.formats.rules = config.rules;
   config.policy = config.policy.with(settings);
   if (const Json max_mb = settings["store"]["max_mb"]) {
     config.quota_bytes = max_mb.number(1, kMaxQuotaMb) << 20U;

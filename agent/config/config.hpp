@@ -5,12 +5,16 @@
 #include <optional>
 #include <string>
 
+#include "agent/formats/format_options.hpp"
 #include "agent/protocol/policy.hpp"
 #include "agent/rules/rule_set.hpp"
 #include "platform/files.hpp"
 #include "platform/log.hpp"
 
 namespace redtag {
+
+// What `status` says of the link when there is no `mqtt.url`.
+constexpr std::string_view kNoBroker = "no broker is configured";
 
 struct MqttConfig {
   std::string url;
@@ -28,6 +32,8 @@ struct Config {
   std::string station_id = "unenrolled";
   Path data;
   RuleSet rules = RuleSet::basic();
+  // Its rules are those above.
+  FormatOptions formats;
   Policy policy;
   std::uint64_t quota_bytes = std::uint64_t{768} << 20U;
   LogLevel log_level = LogLevel::info;

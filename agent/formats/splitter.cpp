@@ -29,6 +29,8 @@ Format format_named(std::string_view name) {
        fmt::join(kFormatNames.names, ", "));
 }
 
+std::string_view name_of(Format format) { return kFormatNames.of(format); }
+
 std::unique_ptr<Splitter> make_splitter(Format format, const FormatOptions& options) {
   if (format == Format::json_lines) return std::make_unique<JsonLinesSplitter>();
   return format == Format::json ? make_json_file_splitter() : make_table_splitter(options);

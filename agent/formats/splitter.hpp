@@ -15,6 +15,7 @@ enum class Format { json_lines, json, csv, tesseract };
 Format format_of_file(std::string_view name);
 // Throws Fault::usage, listing the names, for one that is not a format.
 Format format_named(std::string_view name);
+std::string_view name_of(Format format);
 
 // The record's bytes are valid only during the call.
 using RecordSink = std::function<void(const Record&)>;

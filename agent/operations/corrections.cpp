@@ -14,7 +14,8 @@ namespace {
 constexpr std::size_t kMaxCorrectionRecords = 1000;
 constexpr std::size_t kExistingLinesShown = 50;
 
-RecordBatch split_correction(const Json& arguments) {
+RecordBatch split_correction(const Step& step) {
+  const Json& arguments = step.arguments;
   const std::string text = arguments.bytes("record");
   if (text.size() > kMaxRecordBytes) fail(Fault::refused, "a correction may have at most 1 MiB");
 
@@ -26,7 +27,9 @@ RecordBatch split_correction(const Json& arguments) {
     }
     batch.add(record);
   };
-  const auto splitter = make_splitter(format_named(arguments["format"].text_or("jsonl")));
+  FormatOptions options = step.station.config().formats;
+  options.rules = step.desk.rules;
+  const auto splitter = make_splitter(format_named(arguments["format"].text_or("jsonl")), options);
   for (bool again = true; again;) {
     again = splitter->surveying();
     splitter->feed(text, keep);
@@ -85,7 +88,7 @@ void advance_bulk(Step& step, BulkRedrive bulk) {
 void step_redrive(Step& step) {
   const Signature signature = step.signature(false);
   const NumberedEntry stored = step.desk.store.quarantine().named(step.arguments["key"].text());
-  const RecordBatch batch = split_correction(step.arguments);
+  const RecordBatch batch = split_correction(step);
   std::vector<Record> records;
   for (std::string_view rest = batch.bytes(); !rest.empty();) {
     records.push_back(RecordBatch::take(rest));
@@ -105,6 +108,8 @@ void step_redrive_all(Step& step) {
 }
 
 void step_redrive_preview(Step& step) { advance_bulk(step, {.dry_run = true}); }
+
+bool is_committed_row(std::string_view row) { return row.starts_with(R"({"outcome":"committed")"); }
 
 void step_dismiss(Step& step) {
   const Signature signature = step.signature(true);

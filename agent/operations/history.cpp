@@ -1,4 +1,6 @@
 #include "agent/operations/steps.hpp"
+#include "agent/station/acks.hpp"
+#include "agent/station/credentials.hpp"
 #include "agent/station/ledger.hpp"
 #include "agent/store/verify.hpp"
 
@@ -89,7 +91,35 @@ void step_export(Step& step) {
     step.output += block.bytes();
     walk.after = block.last();
   }
-  if (!pause(step, walk)) step.output += export_frame(ExportTrailer{walk.end, ""});
+  if (pause(step, walk)) return;
+
+  ExportTrailer trailer{walk.end, ""};
+  if (const Config& config = step.station.config(); config.mqtt && !config.mqtt->key.empty()) {
+    const Tally& tally = store.tally();
+    const Batch whole{
+        .origin = tally.origin, .journal = tally.journal, .end = walk.end, .anchor = true};
+    trailer.signed_batch = whole.sign(config.station_id, station_key(config));
+  }
+  step.output += export_frame(trailer);
+}
+
+void step_ack(Step& step) {
+  Desk& desk = step.desk;
+  const Config& config = step.station.config();
+  const std::string message = step.arguments["ack"].text();
+  const Ack ack = Ack::from(Envelope::open(message, config.station_id, trusted_keys(desk, config)));
+  const Position known = desk.store.acked().position;
+  if (!ack.rewind && ack.held.sequence >= desk.store.anchor().tally.sequence &&
+      !desk.store.journal().passes_through(ack.held)) {
+    fail(Fault::refused, "this ack is for another journal");
+  }
+  const Position acked = position_after(desk, known, ack);
+  if (acked != known) desk.store.set_acked({acked, desk.now});
+  heed_fork(desk, ack);
+  step.add_row([&](JsonWriter& json) {
+    json.number("acked", number_of(acked.sequence));
+    json.number("unsynced", desk.tally().sequence - acked.sequence);
+  });
 }
 
 }  // namespace redtag

@@ -12,15 +12,17 @@ constexpr std::size_t kMaxSignatureBytes = 2000;
 
 const std::vector<Operation>& operations() {
   using enum Parameter::Type;
-  using enum Transaction::Access;
+  using enum Tables::Access;
   static const std::vector<Operation> all{
       {"status", read, {}, step_status},
+      {"gate", read, {}, step_gate},
       {"list", read, {{"state"}, {"field"}, {"job"}, {"text"}, {"group", flag}}, step_list},
       {"show", read, {{"key"}}, step_show},
       {"ledger", read, {{"key"}}, step_ledger},
       {"rules", read, {{"hash"}}, step_rules},
       {"verify", read, {}, step_verify},
       {"export", read, {}, step_export},
+      {"ack", write, {{"ack"}}, step_ack},
       {"redrive",
        write,
        {{"key"}, {"record"}, {"record_base64"}, {"format"}, {"by"}, {"reason"}},
@@ -62,6 +64,7 @@ void check_arguments(const Operation& operation, const Json& arguments) {
     if (std::ranges::count(operation.parameters, argument.key(), &Parameter::name) == 0) {
       argument.reject(fmt::format("is not an argument of {}", operation.name));
     }
+    if (arguments[argument.key()].print() != argument.print()) argument.reject("is given twice");
   }
 }
 

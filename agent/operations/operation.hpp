@@ -70,6 +70,8 @@ struct Page {
   std::string next;
   std::uint64_t done = 0;
   std::uint64_t total = 0;
+
+  static auto fields(auto& self) { return std::tie(self.output, self.next, self.done, self.total); }
 };
 
 Page perform_step(Station& station, const Operation& operation, const Json& arguments,

@@ -124,6 +124,8 @@ void step_show(Step& step) {
     store.journal().visit(stored.entry.evidence, [&](const Event& event) {
       const Scan& scan = *evidence_in(event);
       report_record(json.text("rules", scan.rules.hex()), scan.line.record);
+      if (!is_closed(stored.entry.state))
+        report_candidates(json, step.desk.rules, scan.line.record);
     });
     json.array("history");
     for (const Sequence sequence : history) {

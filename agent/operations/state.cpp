@@ -1,4 +1,5 @@
 #include "agent/operations/steps.hpp"
+#include "agent/station/credentials.hpp"
 #include "agent/station/halt.hpp"
 
 namespace redtag {
@@ -7,6 +8,24 @@ namespace {
 void report_moment(JsonWriter& json, std::string_view key, const Moment& moment) {
   json.text(key, format_time(moment.time));
   if (!moment.trusted) json.flag(fmt::format("{}_untrusted", key), true);
+}
+
+void report_warnings(JsonWriter& json, const Config& config, Desk& desk) {
+  constexpr Milliseconds kCertificateNotice = std::chrono::days(31);
+  std::vector<std::string> warnings;
+  if (!desk.now.trusted) {
+    warnings.push_back(
+        fmt::format("the clock says {}, which cannot be right", format_time(desk.now.time)));
+  }
+  if (const auto end = certificate_end(desk, config)) {
+    json.text("certificate_ends", format_time(*end));
+    if (*end - desk.now.time < kCertificateNotice) {
+      warnings.push_back(fmt::format("the certificate {} on {}; renew it at the hub",
+                                     *end < desk.now.time ? "expired" : "expires",
+                                     format_time(*end).substr(0, 10)));
+    }
+  }
+  json.texts("warnings", warnings);
 }
 
 }  // namespace
@@ -38,6 +57,7 @@ void report_status(JsonWriter& json, Station& station, Desk& desk) {
   json.number("violations", tally.window.strikes(Strike::violation));
   json.number("low_confidence", tally.window.strikes(Strike::low_confidence));
   json.number("coercions", tally.window.strikes(Strike::coercion));
+  json.number("allowed", tally.policy.threshold.allowed_in(tally.policy.window));
   json.number("ignore_rate", tally.ignore_rate).end_object();
   tally.policy.write(json.object("policy"));
   json.end_object();
@@ -49,7 +69,15 @@ void report_status(JsonWriter& json, Station& station, Desk& desk) {
   json.number("quota_bytes", desk.quota_bytes).number("free_bytes", free_space(desk.folder));
   json.flag("clock_trusted", desk.now.trusted).text("version", REDTAG_VERSION);
 
+  json.number("last_command", tally.last_command);
+  report_warnings(json, station.config(), desk);
+
   for (const auto& report : station.reporters()) report(json);
+  if (!station.reporters().empty()) return;
+  const std::optional<MqttConfig>& mqtt = station.config().mqtt;
+  json.object("link").flag("connected", false);
+  json.text("problem", mqtt && !mqtt->url.empty() ? "`redtag run` is not running" : kNoBroker);
+  json.end_object();
 }
 
 void report_no_store(JsonWriter& json, const Config& config) {
@@ -60,6 +88,10 @@ void report_no_store(JsonWriter& json, const Config& config) {
 
 void step_status(Step& step) {
   step.add_row([&](JsonWriter& json) { report_status(json, step.station, step.desk); });
+}
+
+void step_gate(Step& step) {
+  step.add_row([&](JsonWriter& json) { report_state(json, step.station, step.desk); });
 }
 
 void step_rules(Step& step) {

@@ -7,6 +7,7 @@ namespace redtag {
 
 // state.cpp
 void step_status(Step& step);
+void step_gate(Step& step);
 void step_rules(Step& step);
 void step_halt(Step& step);
 void step_resume(Step& step);
@@ -25,11 +26,14 @@ void step_redrive(Step& step);
 void step_redrive_all(Step& step);
 void step_redrive_preview(Step& step);
 void step_dismiss(Step& step);
+// For counting the rows of a bulk re-drive without parsing them.
+bool is_committed_row(std::string_view row);
 
 // history.cpp
 void step_ledger(Step& step);
 void step_verify(Step& step);
 void step_export(Step& step);
+void step_ack(Step& step);
 // The members that `verify` gives for a store and for an exported file alike.
 void report_verified(JsonWriter& json, Sequence anchor, const Anchor& reached);
 

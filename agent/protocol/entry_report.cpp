@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "agent/protocol/event_writer.hpp"
+#include "agent/rules/candidates.hpp"
 
 namespace redtag {
 
@@ -30,6 +31,14 @@ void report_entry(JsonWriter& json, const Entry& entry) {
 void report_record(JsonWriter& json, const Record& record) {
   json.bytes("payload", record.payload).text_if_any("format", record.format);
   json.text_if_any("fields", record.fields).text_if_any("reading", record.reading);
+}
+
+void report_candidates(JsonWriter& json, const RuleSet& rules, const Record& record) {
+  json.array("candidates");
+  for (const Candidate& candidate : candidates(rules, record.json())) {
+    json.object().text("location", candidate.location).raw("value", candidate.value).end_object();
+  }
+  json.end_array();
 }
 
 void report_history(JsonWriter& json, const Event& event) {

@@ -16,6 +16,9 @@ void report_entry(JsonWriter& json, const Entry& entry);
 // Adds the members that give a record's bytes, and what was extracted from them.
 void report_record(JsonWriter& json, const Record& record);
 
+// Adds the member `candidates`: what each misread value may have been, for a person to pick.
+void report_candidates(JsonWriter& json, const RuleSet& rules, const Record& record);
+
 // Adds the members of one step in an entry's history.
 void report_history(JsonWriter& json, const Event& event);
 

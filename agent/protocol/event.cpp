@@ -33,6 +33,12 @@ const Scan* evidence_in(const Event& event) {
   return scan != nullptr && scan->outcome == Outcome::quarantined ? scan : nullptr;
 }
 
+bool key_matches_evidence(const Event& event) {
+  const Scan* scan = evidence_in(event);
+  return scan == nullptr ||
+         scan->key == quarantine_key(scan->line.record.payload, scan->source.page);
+}
+
 const LedgerFields& ledger_fields_of(const Event& event) {
   static const LedgerFields kDefault;
   const LedgerFields* named = nullptr;

@@ -185,6 +185,9 @@ const QuarantineKey* entry_key_of(const Event& event);
 // The event that quarantined an entry, if this is that event or carries it; otherwise null.
 const Scan* evidence_in(const Event& event);
 
+// False only for evidence whose bytes do not give its key.
+bool key_matches_evidence(const Event& event);
+
 const LedgerFields& ledger_fields_of(const Event& event);
 
 // Calls `visit(line)` for each line that the event puts in the ledger.

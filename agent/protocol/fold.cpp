@@ -42,14 +42,8 @@ void fold_scan(Sequence sequence, const Scan& scan, Tally& tally) {
 
   if (tally.ignore_rate > 0) {
     --tally.ignore_rate;
-  } else if (scan.retry) {
-    return;
-  } else if (!scan.violations.empty()) {
-    tally.window.add_violations(tally.policy, scan.violations);
-  } else if (!scan.line.coerced.empty()) {
-    tally.window.add_coerced(tally.policy, scan.line.coerced);
-  } else {
-    tally.window.add_clean(tally.policy);
+  } else if (!scan.retry) {
+    tally.window.add(tally.policy, scan.violations, scan.line.coerced);
   }
 }
 

@@ -24,30 +24,22 @@ Strike strike_for(std::span<const Violation> violations) {
   return only_doubts ? Strike::low_confidence : Strike::violation;
 }
 
-void Window::add_clean(const Policy& policy) {
+bool Window::add(const Policy& policy, std::span<const Violation> violations,
+                 std::span<const std::string> coerced) {
   ++position_;
   ++records_;
   trim(policy);
-}
+  if (violations.empty() && coerced.empty()) return false;
 
-void Window::add_violations(const Policy& policy, std::span<const Violation> violations) {
   std::vector<std::string> causes;
-  for (const Violation& violation : violations.first(std::min(violations.size(), kCausesPerMark))) {
-    causes.push_back(located_cause(violation));
-  }
-  add(policy, strike_for(violations), std::move(causes));
+  for (const Violation& violation : violations) causes.push_back(located_cause(violation));
+  for (const std::string& location : coerced) causes.push_back(location + ": coerced");
+  causes.resize(std::min(causes.size(), kCausesPerMark));
+  strike(violations.empty() ? Strike::coercion : strike_for(violations), std::move(causes));
+  return true;
 }
 
-void Window::add_coerced(const Policy& policy, std::span<const std::string> locations) {
-  std::vector<std::string> causes;
-  for (const std::string& location : locations.first(std::min(locations.size(), kCausesPerMark))) {
-    causes.push_back(location + ": coerced");
-  }
-  add(policy, Strike::coercion, std::move(causes));
-}
-
-void Window::add(const Policy& policy, Strike kind, std::vector<std::string> causes) {
-  add_clean(policy);
+void Window::strike(Strike kind, std::vector<std::string> causes) {
   std::ranges::sort(causes);
   causes.erase(std::unique(causes.begin(), causes.end()), causes.end());
 

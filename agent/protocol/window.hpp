@@ -22,9 +22,9 @@ Strike strike_for(std::span<const Violation> violations);
 // The last `policy.window` records, kept as the few among them that were struck.
 class Window {
  public:
-  void add_clean(const Policy& policy);
-  void add_violations(const Policy& policy, std::span<const Violation> violations);
-  void add_coerced(const Policy& policy, std::span<const std::string> locations);
+  // Adds one record. Returns whether it was struck.
+  bool add(const Policy& policy, std::span<const Violation> violations,
+           std::span<const std::string> coerced);
   // Forgets the records that `policy` no longer reaches.
   void trim(const Policy& policy);
 
@@ -50,7 +50,7 @@ class Window {
     bool operator==(const Mark&) const = default;
   };
 
-  void add(const Policy& policy, Strike kind, std::vector<std::string> causes);
+  void strike(Strike kind, std::vector<std::string> causes);
   const std::deque<Mark>& marks_of(Strike kind) const;
   std::string describe(Strike kind) const;
 

@@ -1,1 +1,1 @@
-redtag_folder(station USES config store)
+redtag_folder(station USES config store crypto)

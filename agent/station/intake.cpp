@@ -101,6 +101,16 @@ Totals& Totals::operator+=(const Totals& more) {
   return *this;
 }
 
+void check_source(const Source& source) {
+  constexpr std::size_t kMaxJobBytes = 256;
+  constexpr std::size_t kMaxFileNameBytes = 4096;
+  if (source.job.size() > kMaxJobBytes)
+    fail(Fault::usage, "a job id has at most {} bytes", kMaxJobBytes);
+  if (source.file.size() > kMaxFileNameBytes) {
+    fail(Fault::usage, "a file name has at most {} bytes", kMaxFileNameBytes);
+  }
+}
+
 bool take_records(Desk& desk, Submission& submission) {
   Clerk clerk(desk);
   JsonWriter rows(submission.verdicts);

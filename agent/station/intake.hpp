@@ -22,6 +22,10 @@ struct Totals {
   }
   std::uint64_t records() const;
   Totals& operator+=(const Totals& more);
+
+  static auto fields(auto& self) {
+    return std::apply([](auto&... count) { return std::tie(count...); }, self.by_outcome);
+  }
 };
 
 // Which records get a row.
@@ -42,6 +46,9 @@ struct Submission {
   std::string verdicts{};
   Totals totals{};
 };
+
+// Throws Fault::usage for a name too long to repeat in every event.
+void check_source(const Source& source);
 
 // Takes records until there are no more or the transaction is crowded. Returns whether it is.
 bool take_records(Desk& desk, Submission& submission);

@@ -25,7 +25,7 @@ struct Redrive {
 
 // Files all of the correction and closes the entry, or none of it and counts a failed correction.
 // Throws Fault::refused for a different correction of a closed entry.
-Redrive redrive(Desk& desk, const Entry& entry, std::span<const Record> correction,
+Redrive redrive(Desk& desk, const Entry& entry, std::span<const Record> records,
                 const Signature& signature);
 
 // Tries the open entries again, unchanged, under today's rules. Between its steps it is stored, so

@@ -13,6 +13,14 @@ constexpr Time kEarliestTime = chrono::sys_days(chrono::year(2026) / 1 / 1);
 constexpr Milliseconds kClockMayStepBack = chrono::minutes(1);
 constexpr Milliseconds kStationMayRest = chrono::days(365);
 constexpr Milliseconds kBulkClaim = chrono::seconds(2);
+constexpr std::string_view kLogLevelNote = "log-level";
+
+struct CommandedLevel {
+  LogLevel configured{};
+  LogLevel commanded{};
+
+  static auto fields(auto& self) { return std::tie(self.configured, self.commanded); }
+};
 
 }  // namespace
 
@@ -80,7 +88,7 @@ void Station::notify() const {
   for (const auto& listener : listeners_) listener();
 }
 
-void Station::submit(std::span<Submission* const> submissions) {
+std::size_t Station::submit(std::span<Submission* const> submissions) {
   std::vector<Submission> drafts;
   write([&](Desk& desk) {
     if (const auto cause = stoppage(desk)) fail(Fault::full, "{}", *cause);
@@ -96,6 +104,7 @@ void Station::submit(std::span<Submission* const> submissions) {
     submissions[index]->verdicts += drafts[index].verdicts;
     submissions[index]->totals = drafts[index].totals;
   }
+  return drafts.size();
 }
 
 bool Station::continue_work() {
@@ -132,6 +141,21 @@ std::optional<std::string> Station::stoppage(Desk& desk) const {
   return fmt::format(
       "the store is full (store.max_mb is {}); sync with the hub, or raise store.max_mb",
       config_.quota_bytes >> 20U);
+}
+
+bool Station::scanning() {
+  bool allowed = false;
+  read([&](Desk& desk) { allowed = !desk.tally().halt && !stoppage(desk); });
+  return allowed;
+}
+
+LogLevel Station::log_level(Desk& desk) const {
+  const auto note = desk.store.note<CommandedLevel>(kLogLevelNote);
+  return note && note->configured == config_.log_level ? note->commanded : config_.log_level;
+}
+
+void Station::set_log_level(Desk& desk, LogLevel level) const {
+  desk.store.set_note(kLogLevelNote, CommandedLevel{config_.log_level, level});
 }
 
 void start_journal(Desk& desk, std::string_view reason) {

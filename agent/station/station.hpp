@@ -27,9 +27,9 @@ class Station {
   // When it returns, all of the work is on the disk. If it throws, none is.
   void write(const Work& work);
 
-  // Takes as much of the submissions, in order, as one commit holds, and advances them. If it
-  // throws, they are as they were. Throws Fault::full when there is no room.
-  void submit(std::span<Submission* const> submissions);
+  // Takes as much of the submissions, in order, as one commit holds, and returns how many of them
+  // it advanced. If it throws, they are as they were. Throws Fault::full when there is no room.
+  std::size_t submit(std::span<Submission* const> submissions);
 
   // Does one step of what is left over: held records after a resume, a bulk re-drive whose caller
   // is gone, or freeing history. Returns false if there was none.
@@ -39,6 +39,12 @@ class Station {
 
   // Why scanning must stop although no halt is journalled, if it must.
   std::optional<std::string> stoppage(Desk& desk) const;
+  bool scanning();
+  bool damaged() const { return damage_.has_value(); }
+
+  // The hub's choice stands until the configuration names another level.
+  LogLevel log_level(Desk& desk) const;
+  void set_log_level(Desk& desk, LogLevel level) const;
 
   // Called after each write. A listener must not use the station before it returns.
   void on_change(std::function<void()> listener) { listeners_.push_back(std::move(listener)); }

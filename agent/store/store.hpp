@@ -79,6 +79,7 @@ class Transaction {
   void set_note(std::string_view name, const T& value) {
     tables_.put(TableId::notes, name, to_bytes(value));
   }
+  bool has_note(std::string_view name) { return tables_.get(TableId::notes, name).has_value(); }
   void erase_note(std::string_view name) { tables_.erase(TableId::notes, name); }
 
   // LMDB keeps changed pages in memory, so bulk work commits once this is true.

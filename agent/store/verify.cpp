@@ -24,10 +24,7 @@ Entry fold_again(Transaction& store, const NumberedEntry& stored, const Event& l
 
 void check_entry(Transaction& store, const Event& event, const QuarantineKey& key,
                  Verification& found) {
-  if (const Scan* scan = evidence_in(event)) {
-    expect(key == quarantine_key(scan->line.record.payload, scan->source.page),
-           "its payload does not match its key", event.sequence);
-  }
+  expect(key_matches_evidence(event), "its payload does not match its key", event.sequence);
   const auto stored = store.quarantine().find(key);
   if (!stored || stored->number > event.sequence) {
     // An entry is forgotten with the event that held its bytes, and later ones may outlast it.

@@ -44,6 +44,11 @@ void Output::bytes(std::string_view bytes) {
   out_.write(bytes);
 }
 
+void Output::evidence(std::string_view payload) {
+  if (isatty(out_.descriptor()) == 0) return bytes(payload);
+  while (!payload.empty()) bytes(printable(take_line(payload)) + "\n");
+}
+
 void Output::progress(std::string_view what, std::uint64_t done, std::uint64_t total) {
   const Milliseconds now = system_clock().uptime();
   if (now < next_progress_) return;

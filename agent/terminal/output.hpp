@@ -31,6 +31,8 @@ class Output {
   // A line on standard error, whoever reads.
   void warn(std::string_view line);
   void bytes(std::string_view bytes);
+  // A record's exact bytes. Only a terminal, which would obey them, gets them escaped.
+  void evidence(std::string_view payload);
 
   // Shown only on a terminal, and only once the job has proved long. `total` is 0 if not known.
   void progress(std::string_view what, std::uint64_t done, std::uint64_t total);

@@ -68,7 +68,12 @@ std::string view_entry(std::string_view row) {
                                         counted(entry["seen_count"].number(), "time")));
   text += labelled("Page", page.find_first_not_of('0') == std::string::npos ? "" : page);
   text += labelled("Record", shown_payload(entry)) + labelled("Fields", shown(entry["fields"]));
-  text += "Problems\n" + shown_errors(entry) + "History (UTC)\n";
+  text += "Problems\n" + shown_errors(entry);
+  for (const Json& candidate : entry["candidates"].elements()) {
+    text += fmt::format("  Could {} be {}?\n", shown(candidate["location"]),
+                        printable(candidate["value"].print()));
+  }
+  text += "History (UTC)\n";
   for (const Json& step : entry["history"].elements()) text += view_history_step(step);
   if (const std::uint64_t omitted = entry["history_omitted"].number_or(0); omitted > 0) {
     text += fmt::format("  ({} not shown)\n", counted(omitted, "earlier event"));

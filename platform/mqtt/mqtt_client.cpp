@@ -77,6 +77,11 @@ class MqttClient::Worker final : public ConnectionEvents,
     return changed_.wait_for(lock, kLongestDestruction, [&] { return finished_; });
   }
 
+  bool sending() {
+    const Lock lock(mutex_);
+    return session_.outgoing_bytes > 0;
+  }
+
   bool publish(MqttMessage message) {
     const Lock lock(mutex_);
     if (!session_.is_up() || session_.outgoing_bytes >= options_.max_outgoing_bytes ||
@@ -307,6 +312,8 @@ MqttClient::~MqttClient() {
     thread_.detach();
   }
 }
+
+bool MqttClient::sending() const { return worker_->sending(); }
 
 bool MqttClient::publish(std::string topic, std::string payload, bool retain) {
   return worker_->publish({std::move(topic), std::move(payload), retain});

@@ -76,6 +76,8 @@ class MqttClient {
   // Queues a message at QoS 1, without blocking. False if there is no connection, too much is
   // waiting, or the message is over the broker's packet size.
   bool publish(std::string topic, std::string payload, bool retain = false);
+  // Whether the broker has yet to confirm some of what was published.
+  bool sending() const;
   // Replaces the connection, or cuts short the wait for the next attempt.
   void reconnect();
 

@@ -1,0 +1,1 @@
+redtag_folder(api USES operations intake http)

@@ -1,0 +1,140 @@
+#include "agent/api/upload.hpp"
+
+#include "agent/formats/splitter.hpp"
+#include "agent/station/record_batch.hpp"
+
+namespace redtag {
+namespace {
+
+constexpr std::size_t kVerdictBytesInMemory = std::size_t{64} * 1024;
+
+// Most clients read nothing until they have sent everything, so the verdicts wait for the end of
+// the request: in memory while they are few, and then in a file with no name.
+class Upload : public std::enable_shared_from_this<Upload> {
+ public:
+  Upload(std::shared_ptr<HttpExchange> exchange, Station& station, CommitQueue& commits)
+      : exchange_(std::move(exchange)), station_(station), commits_(commits) {
+    for (const auto& [name, value] : exchange_->request().query) take_parameter(name, value);
+    check_source(submission_.source);
+    ++uploads_open;
+  }
+  Upload(const Upload&) = delete;
+  Upload& operator=(const Upload&) = delete;
+  ~Upload() { --uploads_open; }
+
+  void read() {
+    exchange_->read([self = shared_from_this()](std::string_view bytes, bool last) {
+      self->split(bytes, last);
+    });
+  }
+
+ private:
+  void take_parameter(std::string_view name, std::string_view value) {
+    if (name == "page_hash") {
+      if (!value.empty()) submission_.source.page = parse_page_hash(value);
+    } else if (name == "job") {
+      submission_.source.job = value;
+    } else if (name == "file") {
+      submission_.source.file = value;
+    } else if (const auto report = kReportNames.find(value); name == "report" && report) {
+      submission_.report = *report;
+    } else {
+      fail(Fault::usage,
+           "{} is not understood; the parameters are page_hash, job, file and "
+           "report=all|failures|refused",
+           shortened(name, 80));
+    }
+  }
+
+  void split(std::string_view bytes, bool last) {
+    const RecordSink keep = [this](const Record& record) { batch_.add(record); };
+    ended_ = last;
+    try {
+      splitter_->feed(bytes, keep);
+      if (last) splitter_->finish(keep);
+    } catch (const Error& unreadable) {
+      response_ = error_response(unreadable);
+      ended_ = true;
+    }
+    // The open uploads share the memory of one batch.
+    if (!ended_ && batch_.bytes().size() < RecordBatch::kFullBytes / uploads_open) return read();
+    submission_.records = batch_.bytes();
+    carry_on();
+  }
+
+  void carry_on() {
+    if (!submission_.records.empty()) {
+      return commits_.add(submission_, [self = shared_from_this()](const std::exception* failure) {
+        self->after_commit(failure);
+      });
+    }
+    batch_.clear();
+    ended_ ? respond() : read();
+  }
+
+  void after_commit(const std::exception* failure) {
+    try {
+      if (failure == nullptr && submission_.verdicts.size() > kVerdictBytesInMemory) spill();
+    } catch (const Error& unwritable) {
+      return after_commit(&unwritable);
+    }
+    if (failure == nullptr) return carry_on();
+    response_ = error_response(*failure);
+    respond();
+  }
+
+  void spill() {
+    if (!spilled_) spilled_ = File::scratch(station_.config().data);
+    spilled_.write(submission_.verdicts);
+    spilled_bytes_ += submission_.verdicts.size();
+    submission_.verdicts.clear();
+  }
+
+  // After a failure, the verdicts of the records that were taken come before the error's row.
+  void respond() {
+    response_.headers =
+        fmt::format("Redtag-State: {}\r\n", station_.scanning() ? "scanning" : "halted");
+    submission_.verdicts += std::exchange(response_.body, {});
+    if (spilled_) {
+      spilled_.seek(0);
+      response_.more = [self = shared_from_this()] { return self->next_verdicts(); };
+    } else {
+      response_.body = std::move(submission_.verdicts);
+    }
+    // The connection must not be kept alive by the response that it holds.
+    std::exchange(exchange_, nullptr)->respond(std::move(response_));
+  }
+
+  std::optional<std::string> next_verdicts() {
+    if (spilled_bytes_ == 0) {
+      if (submission_.verdicts.empty()) return std::nullopt;
+      return std::exchange(submission_.verdicts, {});
+    }
+    const auto size =
+        static_cast<std::size_t>(std::min<std::uint64_t>(spilled_bytes_, kVerdictBytesInMemory));
+    spilled_bytes_ -= size;
+    return spilled_.read(size);
+  }
+
+  static inline std::size_t uploads_open = 0;
+
+  std::shared_ptr<HttpExchange> exchange_;
+  Station& station_;
+  CommitQueue& commits_;
+  std::unique_ptr<Splitter> splitter_ = make_splitter(Format::json_lines);
+  RecordBatch batch_;
+  Submission submission_;
+  bool ended_ = false;
+  File spilled_;
+  std::uint64_t spilled_bytes_ = 0;
+  HttpResponse response_;
+};
+
+}  // namespace
+
+void serve_records(const std::shared_ptr<HttpExchange>& exchange, Station& station,
+                   CommitQueue& commits) {
+  std::make_shared<Upload>(exchange, station, commits)->read();
+}
+
+}  // namespace redtag

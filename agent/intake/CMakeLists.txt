@@ -1,0 +1,1 @@
+redtag_folder(intake USES station formats loop)

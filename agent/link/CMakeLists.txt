@@ -1,0 +1,1 @@
+redtag_folder(link USES operations loop mqtt)

@@ -1,0 +1,1 @@
+redtag_folder(service USES api link)

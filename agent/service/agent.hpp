@@ -1,0 +1,13 @@
+#pragma once
+
+#include <functional>
+
+#include "agent/config/config.hpp"
+
+namespace redtag {
+
+// Owns the store and serves every door until SIGTERM or SIGINT. Throws Fault::refused if another
+// agent has the store.
+void run_agent(const std::function<Config()>& load_config);
+
+}  // namespace redtag

@@ -1,0 +1,1 @@
+redtag_folder(http USES loop PRIVATE ext::boost)
