@@ -4,38 +4,72 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 
 #include "platform/text.hpp"
 
 namespace redtag {
 namespace {
 
-// What a string needs beyond escaped quotes. Most need nothing, and this pass has no branches.
+// Escaping is a large part of a record's cost, so text is examined eight bytes at a time.
+using Word = std::uint64_t;
+constexpr Word kEachByte = 0x0101010101010101;
+constexpr Word kHighBits = 0x80 * kEachByte;
+static_assert(std::endian::native == std::endian::little);
+
+// Past the end of the text it has letters, which need nothing.
+Word word_at(std::string_view text, std::size_t at) {
+  Word word = 'a' * kEachByte;
+  if (at + sizeof word <= text.size()) {
+    std::memcpy(&word, text.data() + at, sizeof word);
+  } else {
+    for (std::size_t end = text.size(); end > at; --end) {
+      word = (word << 8U) | static_cast<unsigned char>(text[end - 1]);
+    }
+  }
+  return word;
+}
+
+// Sets the high bit of the first byte that is below `limit`, and of none before it.
+Word below(Word word, unsigned char limit) {
+  return (word - limit * kEachByte) & ~word & kHighBits;
+}
+
+// What a string needs beyond escaped quotes. Most need nothing.
 struct Needs {
   bool control_escapes = false;
   bool utf8_check = false;
 };
 
 Needs needs_of(std::string_view text) {
-  unsigned char lowest = 0xFF;
-  unsigned char highest = 0;
-  for (const char c : text) {
-    lowest = std::min(lowest, static_cast<unsigned char>(c));
-    highest = std::max(highest, static_cast<unsigned char>(c));
+  Word controls = 0;
+  Word any = 0;
+  for (std::size_t at = 0; at < text.size(); at += sizeof(Word)) {
+    const Word word = word_at(text, at);
+    controls |= below(word, 0x20);
+    any |= word;
   }
-  return {.control_escapes = lowest < 0x20, .utf8_check = highest >= 0x80};
+  return {.control_escapes = controls != 0, .utf8_check = (any & kHighBits) != 0};
 }
 
 void append_escaping_quotes(std::string& out, std::string_view text) {
   const std::size_t start = out.size();
-  out.resize(start + 2 * text.size());
+  out.resize(start + 2 * text.size() + sizeof(Word));
   char* end = out.data() + start;
-  for (const char c : text) {
-    *end = '\\';
-    end += static_cast<int>(c == '"') | static_cast<int>(c == '\\');
-    *end++ = c;
+  for (std::size_t at = 0; at < text.size();) {
+    const Word word = word_at(text, at);
+    const Word escaped = below(word ^ ('"' * kEachByte), 1) | below(word ^ ('\\' * kEachByte), 1);
+    const auto plain =
+        std::min(static_cast<std::size_t>(std::countr_zero(escaped)) / 8, text.size() - at);
+    std::memcpy(end, &word, sizeof word);
+    end += plain;
+    at += plain;
+    if (escaped == 0) continue;
+    *end++ = '\\';
+    *end++ = text[at++];
   }
   out.resize(static_cast<std::size_t>(end - out.data()));
 }

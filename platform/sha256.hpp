@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <compare>
+#include <cstring>
 #include <initializer_list>
 #include <memory>
 #include <optional>
@@ -51,9 +52,11 @@ struct Hash {
 
   std::string_view bytes() const { return {digest.data(), digest.size()}; }
   std::string hex() const { return to_hex(bytes()); }
-  bool empty() const { return digest == Digest{}; }
+  bool empty() const { return *this == Hash{}; }
 
-  bool operator==(const Hash&) const = default;
+  bool operator==(const Hash& other) const {
+    return std::memcmp(digest.data(), other.digest.data(), sizeof digest) == 0;
+  }
   std::strong_ordering operator<=>(const Hash& other) const { return bytes() <=> other.bytes(); }
 };
 

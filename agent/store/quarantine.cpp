@@ -1,17 +1,24 @@
 #include "agent/store/quarantine.hpp"
 
+#include <algorithm>
+#include <bit>
+
 namespace redtag {
 namespace {
 
-constexpr std::size_t kFilterBits = std::size_t{1} << 23U;
+// The filter grows with the entries, so that it stays in the processor's cache while it can.
+constexpr std::uint64_t kBitsPerEntry = 32;
+constexpr std::uint64_t kFewestBits = std::uint64_t{1} << 16U;
+constexpr std::uint64_t kMostBits = std::uint64_t{1} << 23U;
 // Reading this many entries into the filter costs about as much as one lookup without it.
 constexpr std::uint64_t kEntriesPerLookup = 8;
 constexpr std::uint64_t kLookupsBeforeFilter = 1000;
 constexpr std::uint64_t kEntriesPerPage = 16;
 
-std::array<std::size_t, 2> bits_for(std::uint64_t fingerprint) {
-  return {static_cast<std::size_t>(fingerprint % kFilterBits),
-          static_cast<std::size_t>((fingerprint >> 32U) % kFilterBits)};
+std::array<std::size_t, 2> bits_for(std::uint64_t fingerprint, const SightingFilter& filter) {
+  const std::size_t mask = filter.bits.size() - 1;
+  return {static_cast<std::size_t>(fingerprint & mask),
+          static_cast<std::size_t>((fingerprint >> 32U) & mask)};
 }
 
 }  // namespace
@@ -24,26 +31,32 @@ Quarantine::Quarantine(Tables& tables, SightingFilter& filter, Sequence committe
 
 void Quarantine::remember(std::uint64_t fingerprint) {
   if (filter_.bits.empty()) return;
-  for (const std::size_t bit : bits_for(fingerprint)) filter_.bits[bit] = true;
+  for (const std::size_t bit : bits_for(fingerprint, filter_)) filter_.bits[bit] = true;
+}
+
+// Another process may have made entries since our last transaction.
+void Quarantine::update_filter() {
+  const std::uint64_t wanted = std::bit_ceil(tables_.rows(TableId::entries) * kBitsPerEntry);
+  const auto size = static_cast<std::size_t>(std::clamp(wanted, kFewestBits, kMostBits));
+  if (size > filter_.bits.size()) {
+    filter_.bits.assign(size, false);
+    filter_.covered = {};
+  }
+  tables_.scan(TableId::entries, key_of(filter_.covered), [&](const Row& row) {
+    remember(from_bytes<std::uint64_t>(row.value));
+    return true;
+  });
+  filter_.covered = committed_ + 1;
 }
 
 bool Quarantine::may_hold(std::uint64_t fingerprint) {
-  if (filter_.bits.empty()) {
-    if (++filter_.unfiltered_lookups < kLookupsBeforeFilter ||
-        filter_.unfiltered_lookups < tables_.rows(TableId::entries) / kEntriesPerLookup) {
-      return true;
-    }
-    filter_.bits.resize(kFilterBits);
+  if (filter_.bits.empty() &&
+      (++filter_.unfiltered_lookups < kLookupsBeforeFilter ||
+       filter_.unfiltered_lookups < tables_.rows(TableId::entries) / kEntriesPerLookup)) {
+    return true;
   }
-  // Another process may have made entries since our last transaction.
-  if (filter_.covered <= committed_) {
-    tables_.scan(TableId::entries, key_of(filter_.covered), [&](const Row& row) {
-      remember(from_bytes<std::uint64_t>(row.value));
-      return true;
-    });
-    filter_.covered = committed_ + 1;
-  }
-  const auto [first, second] = bits_for(fingerprint);
+  if (filter_.covered <= committed_) update_filter();
+  const auto [first, second] = bits_for(fingerprint, filter_);
   return filter_.bits[first] && filter_.bits[second];
 }
 

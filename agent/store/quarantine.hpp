@@ -48,6 +48,7 @@ class Quarantine {
 
  private:
   NumberedEntry load(Sequence number);
+  void update_filter();
   bool may_hold(std::uint64_t fingerprint);
   void remember(std::uint64_t fingerprint);
 

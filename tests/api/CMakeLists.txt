@@ -1,0 +1,2 @@
+redtag_tests(api http)
+add_dependencies(api_tests redtag)

@@ -1,0 +1,2 @@
+redtag_tests(cli)
+add_dependencies(cli_tests redtag)

@@ -1,0 +1,1 @@
+redtag_tests(protocol protocol)
