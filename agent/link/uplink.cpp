@@ -65,6 +65,10 @@ void Uplink::on_ack(const Ack& ack) {
     // Nothing more may be freed on the strength of the old ack.
     store_ack();
     start_over();
+  } else if (ack.round == 0 && unanswered_since_) {
+    // The hub is back, and has missed what is in flight.
+    patience_ = kLeastPatience;
+    start_over();
   }
   land(acked_.sequence);
 }
