@@ -4,7 +4,8 @@ namespace redtag {
 
 std::string SignedCommand::sign(std::string_view station, const PrivateKey& key) const {
   return sign_envelope("command", station, key, [&](JsonWriter& json) {
-    json.text_if_any("origin", origin).number("number", number).text("name", name);
+    json.text_if_any("jti", nonce).text_if_any("origin", origin);
+    json.number("number", number).text("name", name);
     json.text("issuer", issuer).text("reason", reason).raw("args", args ? args.print() : "{}");
   });
 }
@@ -18,7 +19,8 @@ SignedCommand SignedCommand::from(const Envelope& envelope) {
           .issuer = claims["issuer"].text(),
           .reason = claims["reason"].text_or(),
           .args = args,
-          .origin = claims["origin"].text_or()};
+          .origin = claims["origin"].text_or(),
+          .nonce = claims["jti"].text_or()};
 }
 
 void CommandReply::add_row(std::string_view row) {

@@ -44,6 +44,8 @@ struct SignedCommand {
   Json args{};
   // If given, only the chain with this origin runs it: a replaced station counts from 1 again.
   std::string origin{};
+  // The claim `jti`. It tells two like commands apart, and means nothing to a station.
+  std::string nonce{};
 
   std::string sign(std::string_view station, const PrivateKey& key) const;
   static SignedCommand from(const Envelope& envelope);

@@ -1,0 +1,3 @@
+redtag_import(sqlite sqlite3.h sqlite3)
+
+redtag_subfolders()

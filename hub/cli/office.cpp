@@ -1,0 +1,75 @@
+#include "hub/cli/office.hpp"
+
+#include <cstdlib>
+
+#include "agent/formats/splitter.hpp"
+
+namespace redtag::hub {
+namespace {
+
+constexpr std::size_t kPrintedPageBytes = std::size_t{64} * 1024;
+constexpr std::size_t kMaxRecordsInFile = 1000;
+
+}  // namespace
+
+Path hub_folder(const Arguments& arguments) {
+  if (!arguments.text("dir").empty()) return arguments.text("dir");
+  const char* named = std::getenv("REDTAG_HUB_DIR");
+  if (named == nullptr || *named == '\0') fail(Fault::usage, "name the hub's folder with --dir");
+  return named;
+}
+
+Office::Office(const Arguments& given)
+    : arguments(given),
+      by(given.by()),
+      reason(given.text("reason")),
+      wait(given.number("wait")),
+      output(given.has("json")),
+      hub(hub_folder(given), system_clock()) {}
+
+void Office::print(const View& view, const std::function<void(const Rows&)>& report) {
+  std::string page;
+  report([&](const Fill& fill) {
+    JsonWriter json(page);
+    fill(json.object());
+    json.end_line();
+    if (page.size() >= kPrintedPageBytes) output.rows(std::exchange(page, {}), view);
+  });
+  output.rows(page, view);
+}
+
+void Office::tell(const Fill& row, std::string_view sentence) {
+  output.rows(json_object(row) + '\n',
+              [&](std::string_view) { return printable(sentence) + '\n'; });
+}
+
+RuleSet rules_in(const Path& file) {
+  std::string text = read_file(file, kMaxRuleSetBytes);
+  return in_context(file.string(), [&] { return RuleSet::compile(std::move(text)); });
+}
+
+RecordFile::RecordFile(const std::string& name) {
+  const File file = name == "-" ? File::standard_input() : File::for_reading(name);
+  const std::string text = file.read(kMaxRecordBytes + 1);
+  if (text.size() > kMaxRecordBytes) fail(Fault::refused, "a correction may have at most 1 MiB");
+
+  const RecordSink keep = [&](Record record) {
+    if (records_.size() == kMaxRecordsInFile) {
+      fail(Fault::refused, "a correction may have at most {} records", kMaxRecordsInFile);
+    }
+    for (std::string_view* part :
+         {&record.payload, &record.format, &record.fields, &record.reading}) {
+      *part = texts_.emplace_back(*part);
+    }
+    records_.push_back(record);
+  };
+  const auto splitter = make_splitter(format_of_file(name));
+  for (bool again = true; again;) {
+    again = splitter->surveying();
+    splitter->feed(text, keep);
+    splitter->finish(keep);
+  }
+  if (records_.empty()) fail(Fault::refused, "{} holds no record", file.name());
+}
+
+}  // namespace redtag::hub

@@ -1,0 +1,1 @@
+redtag_folder(hub_core USES hub_database mqtt)

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "hub/database/block_tables.hpp"
+#include "hub/database/command_tables.hpp"
+#include "hub/database/ledger_tables.hpp"
+#include "hub/database/quarantine_tables.hpp"
+#include "hub/database/rule_tables.hpp"
+#include "hub/database/station_tables.hpp"
+
+namespace redtag::hub {
+
+// The hub's store. This folder holds all of its SQL, and no decisions. Any number of processes may
+// have it open; writers take turns, and readers never wait.
+class Database {
+  Sqlite sql_;
+
+ public:
+  // Throws Fault::newer for a later format, and Fault::damaged for a file that is not a hub's.
+  explicit Database(const Path& path);
+  // An empty one that ends with this object.
+  Database();
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  static void create(const Path& path);
+
+  // All of `work` is on disk when this returns, or none of it if it throws. Inside another
+  // `write`, a failure undoes only the inner one.
+  void write(const std::function<void()>& work);
+  // `work` sees one moment, whatever others commit meanwhile.
+  void read(const std::function<void()>& work);
+
+  // What SQLite itself finds wrong with the file.
+  std::vector<std::string> damage();
+  // Of the tables that the blocks add up to, those in which `other` has different rows.
+  std::vector<std::string> tables_unlike(Database& other);
+
+  BlockTables blocks{sql_};
+  LedgerTables ledger{sql_};
+  QuarantineTables quarantine{sql_};
+  RuleTables rules{sql_};
+  StationTables stations{sql_};
+  CommandTables commands{sql_};
+
+ private:
+  void transact(const char* begin, const char* end, const char* undo,
+                const std::function<void()>& work);
+};
+
+}  // namespace redtag::hub
