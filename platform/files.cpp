@@ -146,6 +146,13 @@ Digest sha256_of_file(const Path& path) {
   return hash.finish();
 }
 
+Digest copy_and_hash(const File& from, const File& to) {
+  Sha256 hash;
+  for (std::string chunk; !(chunk = from.read(kReadChunk)).empty(); to.write(chunk))
+    hash.add(chunk);
+  return hash.finish();
+}
+
 void make_folder(const Path& path, mode_t mode) {
   std::error_code unreadable;
   if (std::filesystem::is_directory(path, unreadable)) return;

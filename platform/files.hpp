@@ -72,6 +72,8 @@ class ReplacingFile {
 std::string read_file(const Path& path, std::size_t limit);
 void replace_file(const Path& path, std::string_view bytes, mode_t mode = 0640);
 Digest sha256_of_file(const Path& path);
+// Copies the rest of `from`, and returns the SHA-256 of what it copied.
+Digest copy_and_hash(const File& from, const File& to);
 
 // Makes the folder and its missing parents, durably.
 void make_folder(const Path& path, mode_t mode = 0750);

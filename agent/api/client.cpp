@@ -58,9 +58,10 @@ void Client::submit(Submission& submission) {
   for (;;) {
     const StoreLock lock(config_.data);
     if (lock.agent()) {
-      const std::string answer = hand_over(
-          *lock.agent(), kHandoverSubmit,
-          to_bytes(SubmitRequest{submission.source, submission.report, submission.records}));
+      const std::string answer =
+          hand_over(*lock.agent(), kHandoverSubmit,
+                    to_bytes(SubmitRequest{submission.source, submission.report, submission.records,
+                                           submission.image.filename()}));
       const auto reply = from_bytes<SubmitReply>(answer);
       submission.records.remove_prefix(submission.records.size() -
                                        static_cast<std::size_t>(reply.bytes_left));

@@ -24,9 +24,12 @@ struct SubmitRequest {
   Source source;
   Report report{};
   std::string_view records;
+  // The file name of an OfferedPage, or empty.
+  std::string offered_page{};
 
   static auto fields(auto& self) {
-    return std::tie(self.source.file, self.source.job, self.source.page, self.report, self.records);
+    return std::tie(self.source.file, self.source.job, self.source.page, self.report, self.records,
+                    self.offered_page);
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include "agent/api/handover.hpp"
 #include "agent/api/upload.hpp"
+#include "agent/pages/page_store.hpp"
 #include "agent/station/record_batch.hpp"
 #include "platform/http/unix_socket.hpp"
 
@@ -136,6 +137,9 @@ void SocketApi::serve_handed_records(const Exchange& exchange, std::string body)
   for (std::string_view rest = request.records; !rest.empty();) RecordBatch::take(rest);
 
   handed->submission = {request.source, request.records, request.report};
+  if (!request.offered_page.empty()) {
+    handed->submission.image = OfferedPage::named(station_.config().data, request.offered_page);
+  }
   commits_.add(handed->submission, [exchange, handed](const std::exception* failure) {
     if (failure != nullptr) return exchange->respond(error_response(*failure));
     const Submission& done = handed->submission;

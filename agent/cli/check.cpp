@@ -139,7 +139,7 @@ bool check_file(const Arguments& arguments, const Config& config, const std::str
 int run_check(const Arguments& arguments) {
   Config config = config_of(arguments);
   if (arguments.has("rules"))
-    config.rules = config.formats.rules = load_rules(arguments.text("rules"));
+    config.rules = config.formats.rules = load_rules(arguments.text("rules"), config.data);
   Output output(arguments.has("json"));
   bool valid = true;
   for (const std::string& file : arguments.all("FILE")) {

@@ -11,7 +11,7 @@
 // What each command of `redtag` does. Each returns the exit status.
 namespace redtag {
 
-Config config_of(const Arguments& arguments);
+Config config_of(const Arguments& arguments, ConfigPart part = ConfigPart::all);
 
 // What most commands start with.
 struct Console {
@@ -50,6 +50,11 @@ int run_list(const Arguments& arguments);
 int run_show(const Arguments& arguments);
 int run_redrive(const Arguments& arguments);
 int run_dismiss(const Arguments& arguments);
+
+// site_files.cpp
+int run_lists_add(const Arguments& arguments);
+// Writes the page image of the entry that `show` gave.
+void save_page(const Config& config, const Json& entry, const Path& destination);
 
 // history.cpp
 int run_ledger(const Arguments& arguments);

@@ -2,13 +2,13 @@
 
 namespace redtag {
 
-Config config_of(const Arguments& arguments) {
+Config config_of(const Arguments& arguments, ConfigPart part) {
   // An unset shell variable must not quietly send records to the default store.
   for (const std::string_view name : {"config", "data"}) {
     if (arguments.has(name) && arguments.text(name).empty())
       fail(Fault::usage, "--{} is empty", name);
   }
-  return load_config(arguments.text("config"), arguments.text("data"));
+  return load_config(arguments.text("config"), arguments.text("data"), part);
 }
 
 void Console::print(std::string_view operation, std::string_view arguments_json, const View& view) {

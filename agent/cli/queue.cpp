@@ -75,6 +75,9 @@ int run_list(const Arguments& arguments) {
 int run_show(const Arguments& arguments) {
   Console console(arguments);
   const std::string request = json_object([&](JsonWriter& json) { console.pass(json, {"KEY"}); });
+  if (arguments.has("page")) {
+    save_page(console.client.config(), console.client.ask("show", request), arguments.text("page"));
+  }
   if (arguments.has("raw")) {
     console.output.evidence(console.client.ask("show", request).bytes("payload"));
   } else {

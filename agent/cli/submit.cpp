@@ -1,5 +1,6 @@
 #include "agent/cli/commands.hpp"
 #include "agent/cli/inputs.hpp"
+#include "agent/pages/page_store.hpp"
 #include "agent/terminal/views.hpp"
 
 namespace redtag {
@@ -12,7 +13,6 @@ PageHash page_of(const Arguments& arguments) {
   if (arguments.has("page") && arguments.has("page-hash")) {
     fail(Fault::usage, "give --page or --page-hash, not both");
   }
-  if (arguments.has("page")) return {sha256_of_file(arguments.text("page"))};
   return arguments.has("page-hash") ? parse_page_hash(arguments.text("page-hash")) : PageHash{};
 }
 
@@ -48,6 +48,10 @@ class Submitter {
       : console_(arguments), job_(arguments.text("job")), quiet_(arguments.has("quiet")) {
     submission_.source = {.job = job_, .page = page_of(arguments)};
     check_source(submission_.source);
+    if (!arguments.has("page")) return;
+    page_.emplace(console_.client.config().data, arguments.text("page"));
+    submission_.source.page = page_->hash();
+    submission_.image = page_->path();
   }
 
   int run() {
@@ -87,7 +91,7 @@ class Submitter {
     const Json rules = console_.client.ask("rules");
     const RuleSet& configured = console_.client.config().rules;
     if (rules["rules"].hash<RulesHash>() == configured.hash()) return configured;
-    return RuleSet::compile(rules.bytes("text"));
+    return compile_rules(rules.bytes("text"), console_.client.config().data);
   }
 
   void submit_batch(const RecordBatch& batch) {
@@ -129,6 +133,7 @@ class Submitter {
   Console console_;
   std::string job_;
   bool quiet_;
+  std::optional<OfferedPage> page_;
   Submission submission_;
   std::uint64_t failures_shown_ = 0;
 };

@@ -1,1 +1,1 @@
-redtag_folder(config USES protocol formats PRIVATE mqtt)
+redtag_folder(config USES protocol formats lists PRIVATE mqtt)

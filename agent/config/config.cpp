@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "agent/lists/list_store.hpp"
 #include "agent/protocol/ids.hpp"
 #include "platform/mqtt/broker_url.hpp"
 
@@ -60,10 +61,23 @@ MqttConfig read_mqtt(const Json& mqtt, const Path& folder) {
   return config;
 }
 
-Config read_config(const Json& settings, const Path& folder) {
+Path data_folder(const Path& given, const Json& setting, const Path& folder) {
+  const Path configured = setting ? path_in(setting, folder) : Path();
+  if (given.empty() && configured.empty()) return std::filesystem::absolute(default_data());
+  return std::filesystem::absolute(given.empty() ? configured : given);
+}
+
+bool keeps_all_pages(const Json& pages) {
+  pages.allow_only({"keep"});
+  const std::string keep = pages["keep"].text_or("needed");
+  if (keep != "needed" && keep != "all") pages["keep"].reject("must be needed or all");
+  return keep == "all";
+}
+
+Config read_config(const Json& settings, const Path& folder, const Path& data, ConfigPart part) {
   if (!settings.is_object()) settings.reject("must be an object");
   settings.allow_only({"station_id", "data", "rules", "halt", "poison_limit", "store", "log_level",
-                       "formats", "mqtt"});
+                       "formats", "pages", "mqtt"});
   settings["store"].allow_only({"max_mb"});
 
   Config config;
@@ -72,10 +86,11 @@ Config read_config(const Json& settings, const Path& folder) {
     settings["station_id"].reject(
         "must be 1 to 64 letters, digits, '.', '_' or '-', and start with a letter or digit");
   }
-  if (settings["data"]) config.data = path_in(settings["data"], folder);
+  config.data = data_folder(data, settings["data"], folder);
+  if (part == ConfigPart::data_folder) return config;
   if (settings["rules"]) {
     const Path rules = path_in(settings["rules"], folder);
-    config.rules = in_context("rules", [&] { return load_rules(rules); });
+    config.rules = in_context("rules", [&] { return load_rules(rules, config.data); });
   }
   config.formats = read_format_options(settings["formats"], [&](const std::string& name) {
     return read_file(folder / name, kMaxConfigBytes);
@@ -85,6 +100,7 @@ Config read_config(const Json& settings, const Path& folder) {
   if (const Json max_mb = settings["store"]["max_mb"]) {
     config.quota_bytes = max_mb.number(1, kMaxQuotaMb) << 20U;
   }
+  config.keep_all_pages = keeps_all_pages(settings["pages"]);
   config.log_level = log_level_named(settings["log_level"].text_or("info"));
   if (settings["mqtt"]) config.mqtt = read_mqtt(settings["mqtt"], folder);
   return config;
@@ -92,24 +108,24 @@ Config read_config(const Json& settings, const Path& folder) {
 
 }  // namespace
 
-Config load_config(const Path& file, const Path& data) {
+Config load_config(const Path& file, const Path& data, ConfigPart part) {
   Path chosen = file.empty() ? from_environment("REDTAG_CONFIG") : file;
   if (chosen.empty() && std::filesystem::exists(kSystemConfig)) chosen = kSystemConfig;
 
-  Config config = chosen.empty()
-                      ? Config{}
-                      : parse_settings(chosen, kMaxConfigBytes, [&](const std::string& text) {
-                          return read_config(Json::parse(text), chosen.parent_path());
-                        });
-  if (!data.empty()) config.data = data;
-  if (config.data.empty()) config.data = default_data();
-  config.data = std::filesystem::absolute(config.data);
-  return config;
+  if (chosen.empty()) return read_config(Json::parse("{}"), {}, data, part);
+  return parse_settings(chosen, kMaxConfigBytes, [&](const std::string& text) {
+    return read_config(Json::parse(text), chosen.parent_path(), data, part);
+  });
 }
 
-RuleSet load_rules(const Path& file) {
+RuleSet compile_rules(std::string text, const Path& data) {
+  const ListStore lists(data);
+  return RuleSet::compile(std::move(text), &lists);
+}
+
+RuleSet load_rules(const Path& file, const Path& data) {
   return parse_settings(file, kMaxRuleSetBytes,
-                        [](std::string text) { return RuleSet::compile(std::move(text)); });
+                        [&](std::string text) { return compile_rules(std::move(text), data); });
 }
 
 }  // namespace redtag

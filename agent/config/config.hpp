@@ -36,15 +36,21 @@ struct Config {
   FormatOptions formats;
   Policy policy;
   std::uint64_t quota_bytes = std::uint64_t{768} << 20U;
+  // Not only those of quarantined and held records.
+  bool keep_all_pages = false;
   LogLevel log_level = LogLevel::info;
   std::optional<MqttConfig> mqtt;
 };
 
+enum class ConfigPart { all, data_folder };
+
 // Reads `file` or, if that is empty, $REDTAG_CONFIG or the system's file where there is one.
 // `data` overrides the data folder. Every failure is Fault::usage and names the file and the key.
-Config load_config(const Path& file, const Path& data);
+Config load_config(const Path& file, const Path& data, ConfigPart part = ConfigPart::all);
 
 // Every failure is Fault::usage and names the file.
-RuleSet load_rules(const Path& file);
+RuleSet load_rules(const Path& file, const Path& data);
+// With the site lists of that data folder.
+RuleSet compile_rules(std::string text, const Path& data);
 
 }  // namespace redtag

@@ -74,8 +74,9 @@ struct Preview {
 
 void step_set_rules(Step& step) {
   Desk& desk = step.desk;
-  const RuleSet rules = in_context("the rules do not load, so the old ones stay",
-                                   [&] { return RuleSet::compile(step.arguments.bytes("text")); });
+  const RuleSet rules = in_context("the rules do not load, so the old ones stay", [&] {
+    return compile_rules(step.arguments.bytes("text"), desk.folder);
+  });
   const bool dry_run = step.arguments["dry_run"].flag_or();
 
   auto preview = step.cursor.empty() ? Preview{} : from_bytes<Preview>(step.cursor);

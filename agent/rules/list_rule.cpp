@@ -11,30 +11,37 @@ SiteLists::Held fetch_list(const NamedList& named, const SiteLists* lists) {
   if (!held) {
     fail(Fault::usage, "x-redtag.lists.{}: the list {} is not here", named.name, named.hash.hex());
   }
-  if (sha256({held->bytes}) != named.hash.digest) {
-    fail(Fault::damaged, "x-redtag.lists.{}: the list {} does not have that hash", named.name,
-         named.hash.hex());
-  }
   return std::move(*held);
 }
 
 }  // namespace
 
 ListRule::ListRule(const NamedList& named, bool holds_part_numbers, const SiteLists* lists)
-    : location_(named.location),
+    : named_(named),
       holds_part_numbers_(holds_part_numbers),
       wording_{kNotListed, fmt::format("not in the {} list", named.name),
                fmt::format("a value in the {} list", named.name)},
-      held_(fetch_list(named, lists)),
-      list_(in_context("x-redtag.lists." + named.name, [&] { return SiteList(held_.bytes); })) {}
+      held_(fetch_list(named, lists)) {
+  if (!held_.check_at_first_use) list();
+}
+
+const SiteList& ListRule::list() const {
+  if (list_) return *list_;
+  if (sha256({held_.bytes}) != named_.hash.digest) {
+    fail(Fault::damaged, "x-redtag.lists.{}: the list {} does not have that hash", named_.name,
+         named_.hash.hex());
+  }
+  return list_.emplace(
+      in_context("x-redtag.lists." + named_.name, [&] { return SiteList(held_.bytes); }));
+}
 
 void ListRule::check(const Location& at, Value value, std::string_view token,
                      Findings& findings) const {
-  if (!is_at(at, location_) || value.is_null()) return;
+  if (!is_at(at, named_.location) || value.is_null()) return;
   const std::string_view text = value.is_string() ? text_of(value) : token;
   const bool listed =
       (value.is_string() || value.is_number()) &&
-      (holds_part_numbers_ ? list_.contains_part_number(text) : list_.contains(text));
+      (holds_part_numbers_ ? list().contains_part_number(text) : list().contains(text));
   if (!listed) findings.add(at, value, wording_);
 }
 

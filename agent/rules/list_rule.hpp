@@ -18,11 +18,13 @@ class ListRule {
   void check(const Location& at, Value value, std::string_view token, Findings& findings) const;
 
  private:
-  std::string location_;
+  const SiteList& list() const;
+
+  NamedList named_;
   bool holds_part_numbers_;
   Wording wording_;
   SiteLists::Held held_;
-  SiteList list_;
+  mutable std::optional<SiteList> list_;
 };
 
 }  // namespace redtag::rules

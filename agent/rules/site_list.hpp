@@ -55,6 +55,9 @@ class SiteLists {
     std::string_view bytes;
     // Keeps `bytes` valid, for as long as the rule set lives: a mapping, say.
     std::shared_ptr<const void> owner;
+    // Spares a command that judges nothing the reading of the list. Wrong bytes then make
+    // RuleSet::judge throw.
+    bool check_at_first_use = false;
   };
 
   virtual ~SiteLists() = default;

@@ -6,6 +6,7 @@
 #include "agent/api/store_lock.hpp"
 #include "agent/link/link.hpp"
 #include "agent/service/housekeeper.hpp"
+#include "agent/service/page_keeper.hpp"
 
 namespace redtag {
 
@@ -23,6 +24,7 @@ void run_agent(const std::function<Config()>& load_config) {
   Station station(config, system_clock());
   const Housekeeper housekeeper(loop, station);
   station.write([](Desk&) {});
+  const PageKeeper page_keeper(loop, station);
   CommitQueue commits(loop, station);
   const SocketApi api(loop, station, commits);
   Link link(loop, station);

@@ -1,1 +1,1 @@
-redtag_folder(station USES config store crypto)
+redtag_folder(station USES config store pages crypto)

@@ -94,6 +94,10 @@ std::uint64_t Totals::records() const {
   return std::accumulate(by_outcome.begin(), by_outcome.end(), std::uint64_t{0});
 }
 
+bool Totals::need_a_person() const {
+  return (*this)[Outcome::quarantined] + (*this)[Outcome::seen_again] + (*this)[Outcome::held] > 0;
+}
+
 Totals& Totals::operator+=(const Totals& more) {
   for (std::size_t index = 0; index < by_outcome.size(); ++index) {
     by_outcome[index] += more.by_outcome[index];
@@ -125,7 +129,7 @@ bool take_records(Desk& desk, Submission& submission) {
     crowded = taken % kRecordsPerCheck == 0 &&
               (desk.store.crowded() || submission.verdicts.size() > kMaxVerdictBytes);
   }
-  if (submission.bookmark) submission.bookmark(desk, submission.totals);
+  if (submission.bookmark) submission.bookmark(desk, submission);
   return crowded;
 }
 

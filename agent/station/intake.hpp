@@ -21,6 +21,8 @@ struct Totals {
     return by_outcome.at(static_cast<std::size_t>(outcome));
   }
   std::uint64_t records() const;
+  // Whether any record is quarantined, or may yet be.
+  bool need_a_person() const;
   Totals& operator+=(const Totals& more);
 
   static auto fields(auto& self) {
@@ -40,7 +42,10 @@ struct Submission {
   Report report = Report::all;
   // Runs in each transaction that takes some of the records, after it has. A source that must
   // survive a crash stores its place here.
-  std::function<void(Desk&, const Totals&)> bookmark{};
+  std::function<void(Desk&, const Submission&)> bookmark{};
+  // The image of the source's page, if there is one. Should the records need it, the station has
+  // its own copy before it commits them.
+  Path image{};
 
   // Only ever of records that are on the disk. The caller may drain the rows.
   std::string verdicts{};

@@ -1,5 +1,6 @@
 #include "agent/station/station.hpp"
 
+#include "agent/pages/page_store.hpp"
 #include "agent/station/redrive.hpp"
 #include "agent/store/freeing.hpp"
 
@@ -40,7 +41,7 @@ RuleSet Station::rules_in_force(Transaction& store) {
   const RulesHash& configured = config_.rules.hash();
   if (tally.rules == configured || tally.configured_rules != configured) return config_.rules;
   if (!commanded_rules_ || commanded_rules_->hash() != tally.rules) {
-    commanded_rules_ = RuleSet::compile(store.rules_text(tally.rules));
+    commanded_rules_ = compile_rules(store.rules_text(tally.rules), config_.data);
   }
   return *commanded_rules_;
 }
@@ -93,10 +94,14 @@ std::size_t Station::submit(std::span<Submission* const> submissions) {
   write([&](Desk& desk) {
     if (const auto cause = stoppage(desk)) fail(Fault::full, "{}", *cause);
     for (const Submission* submission : submissions) {
-      Submission& draft = drafts.emplace_back(Submission{submission->source, submission->records,
-                                                         submission->report, submission->bookmark,
-                                                         "", submission->totals});
-      if (take_records(desk, draft)) break;
+      Submission& draft = drafts.emplace_back(
+          Submission{submission->source, submission->records, submission->report,
+                     submission->bookmark, submission->image, "", submission->totals});
+      const bool crowded = take_records(desk, draft);
+      if (!draft.image.empty() && (config_.keep_all_pages || draft.totals.need_a_person())) {
+        PageStore(config_.data).keep(draft.source.page, draft.image);
+      }
+      if (crowded) break;
     }
   });
   for (std::size_t index = 0; index < drafts.size(); ++index) {

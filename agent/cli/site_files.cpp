@@ -1,0 +1,46 @@
+#include "agent/cli/commands.hpp"
+#include "agent/cli/inputs.hpp"
+#include "agent/lists/list_store.hpp"
+#include "agent/pages/page_store.hpp"
+
+namespace redtag {
+
+int run_lists_add(const Arguments& arguments) {
+  constexpr std::size_t kMaxSourceBytes = std::size_t{512} << 20U;
+  // The configured rules may name this very list, and so not load until it is here.
+  const ListStore lists(config_of(arguments, ConfigPart::data_folder).data);
+  const std::string name = arguments.text("FILE");
+  const std::string text = open_input(name).read(kMaxSourceBytes + 1);
+  if (text.size() > kMaxSourceBytes) fail(Fault::refused, "{} is larger than 512 MiB", name);
+  const std::string list =
+      in_context(name, [&] { return build_site_list(text, arguments.text("column")); });
+
+  const std::string row = json_object([&](JsonWriter& json) {
+    json.text("sha256", lists.add(list).hex()).number("values", SiteList(list).size());
+  });
+  Output(arguments.has("json")).rows(row + "\n", [](std::string_view line) {
+    return Json::parse(line)["sha256"].text() + "\n";
+  });
+  return kExitDone;
+}
+
+void save_page(const Config& config, const Json& entry, const Path& destination) {
+  const auto hash = entry["source_page_hash"].hash<PageHash>();
+  if (hash.empty()) fail(Fault::not_found, "this record came with no page");
+  const std::optional<File> image = PageStore(config.data).open(hash);
+  if (!image) {
+    fail(Fault::not_found,
+         "this station has no image of page {}: it was given only the hash, or the hub has it now",
+         hash.hex());
+  }
+  if (exists(destination) && !is_regular_file(destination)) {
+    fail(Fault::usage, "{} is not a file", destination.native());
+  }
+  ReplacingFile copy(destination);
+  if (copy_and_hash(*image, copy.file()) != hash.digest) {
+    fail(Fault::damaged, "{} is damaged: it does not have that hash", image->name());
+  }
+  copy.commit();
+}
+
+}  // namespace redtag

@@ -1,0 +1,1 @@
+redtag_folder(lists USES rules)

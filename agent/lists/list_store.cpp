@@ -1,0 +1,43 @@
+#include "agent/lists/list_store.hpp"
+
+#include "platform/error.hpp"
+#include "platform/mapped_file.hpp"
+
+namespace redtag {
+namespace {
+
+ListHash hash_of_list_file(std::string_view bytes) {
+  static_cast<void>(SiteList(bytes));
+  return {sha256({bytes})};
+}
+
+}  // namespace
+
+bool ListStore::has(const ListHash& hash) const { return exists(folder_ / hash.hex()); }
+
+std::optional<SiteLists::Held> ListStore::find(const ListHash& hash) const {
+  if (!has(hash)) return std::nullopt;
+  const auto mapped = std::make_shared<const MappedFile>(folder_ / hash.hex());
+  return Held{.bytes = mapped->bytes(), .owner = mapped, .check_at_first_use = true};
+}
+
+// An administrator may add a list for an agent that runs as another user.
+ListHash ListStore::add(std::string_view bytes) const {
+  const ListHash hash = hash_of_list_file(bytes);
+  make_folder(folder_.parent_path());
+  make_folder(folder_, 0755);
+  replace_file(folder_ / hash.hex(), bytes, 0644);
+  return hash;
+}
+
+void ListStore::adopt(const ListHash& hash, const Path& file) const {
+  if (hash_of_list_file(MappedFile(file).bytes()) != hash) {
+    fail(Fault::malformed, "the list {} does not have that hash", hash.hex());
+  }
+  File::for_reading(file).sync();
+  make_folder(folder_, 0755);
+  std::filesystem::rename(file, folder_ / hash.hex());
+  sync_folder(folder_);
+}
+
+}  // namespace redtag

@@ -1,0 +1,1 @@
+redtag_folder(pages USES store)

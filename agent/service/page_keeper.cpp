@@ -1,0 +1,25 @@
+#include "agent/service/page_keeper.hpp"
+
+namespace redtag {
+
+PageKeeper::PageKeeper(EventLoop& loop, Station& station) : station_(station), timer_(loop) {
+  timer_.after({}, [this] { tend(); });
+}
+
+void PageKeeper::tend() {
+  constexpr Milliseconds kBetweenSweeps{10'000};
+  bool unfinished = false;
+  try {
+    if (!sweep_) {
+      OfferedPage::remove_abandoned(station_.config().data);
+      sweep_.emplace(PageStore(station_.config().data));
+    }
+    station_.read([&](Desk& desk) { unfinished = sweep_->step(desk.store); });
+  } catch (const std::exception& failure) {
+    log(LogLevel::error, "pages.sweep_failed", failure.what());
+  }
+  if (!unfinished) sweep_.reset();
+  timer_.after(unfinished ? Milliseconds{} : kBetweenSweeps, [this] { tend(); });
+}
+
+}  // namespace redtag
