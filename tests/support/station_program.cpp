@@ -10,6 +10,15 @@ std::vector<Json> rows_of(std::string_view json_lines) {
   return rows;
 }
 
+std::vector<Json> json_rows(const std::function<Finished(const Arguments&)>& program,
+                            Arguments arguments, int status) {
+  arguments.emplace_back("--json");
+  const Finished finished = program(arguments);
+  EXPECT_EQ(finished.status, status)
+      << arguments.front() << ": " << finished.err << shortened(finished.out, 500);
+  return rows_of(finished.out);
+}
+
 Arguments StationProgram::command(const Arguments& arguments) const {
   Arguments all = redtag_command({"--config", folder_ / "redtag.json", "--data", data()});
   all.insert(all.end(), arguments.begin(), arguments.end());
@@ -22,11 +31,7 @@ Finished StationProgram::run(const Arguments& arguments, std::string_view input)
 
 std::vector<Json> StationProgram::rows(const Arguments& arguments, std::string_view input,
                                        int status) const {
-  Arguments with_json = arguments;
-  with_json.emplace_back("--json");
-  const Finished finished = run(with_json, input);
-  EXPECT_EQ(finished.status, status) << arguments.front() << ": " << finished.err;
-  return rows_of(finished.out);
+  return json_rows([&](const Arguments& all) { return run(all, input); }, arguments, status);
 }
 
 Json StationProgram::row(const Arguments& arguments, std::string_view input, int status) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,9 @@
 namespace redtag::testing {
 
 std::vector<Json> rows_of(std::string_view json_lines);
+// Runs it with --json. Fails the test unless the exit status is `status`.
+std::vector<Json> json_rows(const std::function<Finished(const Arguments&)>& program,
+                            Arguments arguments, int status);
 
 // The real `redtag` on a folder of its own, which holds `redtag.json` and `data/`.
 class StationProgram {
