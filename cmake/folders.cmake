@@ -1,3 +1,6 @@
+# The folders that every record passes through. The agent's others are optimised for size.
+set(hot_folders platform rules formats protocol store station intake)
+
 # Makes the current folder one library. A folder links only what it may use, so a forbidden
 # dependency fails to link in that folder's tests.
 function(redtag_folder name)
@@ -7,6 +10,10 @@ function(redtag_folder name)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  if(folder MATCHES "^(agent|platform)/" AND NOT name IN_LIST hot_folders)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-Os>)
+  endif()
 endfunction()
 
 # Makes the current folder one GoogleTest program, linked with the given libraries.

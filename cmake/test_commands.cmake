@@ -1,13 +1,12 @@
-# Tells the tests how to start the programs, as a list of C++ string literals.
-function(redtag_test_command macro)
-  list(JOIN ARGN "\",\"" words)
-  target_compile_definitions(test_support PRIVATE "${macro}=\"${words}\"")
-endfunction()
+# Tells the tests where the programs are, and what runs them: C++ string literals, each with a comma.
+set(emulator_words "")
+foreach(word IN LISTS CMAKE_CROSSCOMPILING_EMULATOR)
+  string(APPEND emulator_words "\"${word}\",")
+endforeach()
 
-set(bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-redtag_test_command(REDTAG_COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${bin}/redtag)
-if(REDTAG_HUB)
-  redtag_test_command(REDTAG_HUB_COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${bin}/redtag-hub)
-else()
-  redtag_test_command(REDTAG_HUB_COMMAND ${PROJECT_SOURCE_DIR}/build/release/bin/redtag-hub)
-endif()
+target_compile_definitions(test_support PRIVATE
+  "REDTAG_EMULATOR=${emulator_words}"
+  REDTAG_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+  REDTAG_NATIVE_BIN="${PROJECT_SOURCE_DIR}/build/release/bin"
+  REDTAG_CROSS=$<BOOL:${CMAKE_CROSSCOMPILING}>
+  REDTAG_HAS_HUB=$<BOOL:${REDTAG_HUB}>)

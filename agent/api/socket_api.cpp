@@ -44,18 +44,13 @@ Json arguments_of(const Operation& operation, const HttpRequest& request, const 
   return Json::parse(object, Fault::usage);
 }
 
-HttpResponse wrong_method(std::string_view allowed) {
-  HttpResponse response = error_response(Error(Fault::usage, fmt::format("use {}", allowed)));
-  response.status = 405;
-  response.headers = fmt::format("Allow: {}\r\n", allowed);
-  return response;
-}
-
 }  // namespace
 
-SocketApi::SocketApi(EventLoop& loop, Station& station, CommitQueue& commits)
+SocketApi::SocketApi(EventLoop& loop, Station& station, CommitQueue& commits,
+                     HttpServer::Handler metrics)
     : station_(station),
       commits_(commits),
+      metrics_(std::move(metrics)),
       socket_(station.config().data / kSocketName),
       server_(loop, listen_on_unix_socket(socket_), [this](const Exchange& each) { route(each); }) {
 }
@@ -67,6 +62,7 @@ SocketApi::~SocketApi() {
 
 void SocketApi::route(const Exchange& exchange) {
   const HttpRequest& request = exchange->request();
+  if (request.path == "/metrics") return metrics_(exchange);
   if (request.path == "/v1/records") {
     if (request.method != "POST") return exchange->respond(wrong_method("POST"));
     return serve_records(exchange, station_, commits_);

@@ -10,7 +10,7 @@ namespace redtag {
 // The operations over HTTP on the station's Unix socket (docs/api.md).
 class SocketApi {
  public:
-  SocketApi(EventLoop& loop, Station& station, CommitQueue& commits);
+  SocketApi(EventLoop& loop, Station& station, CommitQueue& commits, HttpServer::Handler metrics);
   SocketApi(const SocketApi&) = delete;
   SocketApi& operator=(const SocketApi&) = delete;
   ~SocketApi();
@@ -25,6 +25,7 @@ class SocketApi {
 
   Station& station_;
   CommitQueue& commits_;
+  HttpServer::Handler metrics_;
   Path socket_;
   HttpServer server_;
 };

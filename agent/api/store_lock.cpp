@@ -24,7 +24,8 @@ bool lock_file(const File& file, int how) {
 
 }  // namespace
 
-StoreLock::StoreLock(const Path& folder) : agent_(connect_to_unix_socket(folder / kSocketName)) {
+StoreLock::StoreLock(const Path& folder)
+    : owner_(folder), agent_(connect_to_unix_socket(folder / kSocketName)) {
   if (agent_) return;
   // Whoever waits holds the turnstile, so a long job cannot take the lock back between its steps.
   const File turnstile = File::open(folder / "turnstile", O_RDONLY | O_CREAT, 0660);

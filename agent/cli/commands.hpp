@@ -44,6 +44,11 @@ int run_halt(const Arguments& arguments);
 int run_resume(const Arguments& arguments);
 // "Halted: <cause>." and what to do about it, from a row that has `state` and `halt`.
 std::string halt_advice(const Json& row);
+// The row of `status` and its line end, also where there is no store.
+std::string status_row(Client& client);
+std::string view_status(std::string_view line);
+// watch.cpp
+[[noreturn]] void watch_status(Console& console);
 
 // queue.cpp
 int run_list(const Arguments& arguments);
@@ -61,5 +66,9 @@ int run_ledger(const Arguments& arguments);
 int run_verify(const Arguments& arguments);
 int run_export(const Arguments& arguments);
 int run_ack(const Arguments& arguments);
+// restore.cpp
+int run_restore(const Arguments& arguments);
+// doctor.cpp
+int run_doctor(const Arguments& arguments);
 
 }  // namespace redtag

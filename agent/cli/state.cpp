@@ -16,6 +16,8 @@ std::string view_state(std::string_view line) {
   return (is_halted(row) ? printable(halt_advice(row)) : "Scanning.") + "\n";
 }
 
+}  // namespace
+
 std::string view_status(std::string_view line) {
   const Json row = Json::parse(line);
   if (row["no_store"]) return "There is no store here yet; `redtag submit FILE` makes one.\n";
@@ -44,8 +46,13 @@ std::string view_status(std::string_view line) {
   text += '\n';
   for (const Json& warning : row["warnings"].elements())
     text += "Warning  " + shown(warning) + '\n';
+  for (const std::string_view key : {"reload_problem", "metrics_problem"}) {
+    if (row[key]) text += "Warning  " + shown(row[key]) + '\n';
+  }
   return text;
 }
+
+namespace {
 
 std::string view_resume(std::string_view line) {
   const Json row = Json::parse(line);
@@ -81,14 +88,19 @@ std::string halt_advice(const Json& row) {
                      halt["by"] ? " by " + halt["by"].text() : "", halt["cause"].text());
 }
 
+std::string status_row(Client& client) {
+  if (!client.has_store()) {
+    return json_object([&](JsonWriter& json) { report_no_store(json, client.config()); }) + "\n";
+  }
+  std::string row;
+  client.perform("status", "{}", [&](const Page& page) { row += page.output; });
+  return row;
+}
+
 int run_status(const Arguments& arguments) {
   Console console(arguments);
-  if (console.client.has_store()) {
-    console.print("status", "{}", view_status);
-  } else {
-    const auto fill = [&](JsonWriter& json) { report_no_store(json, console.client.config()); };
-    console.output.rows(json_object(fill) + "\n", view_status);
-  }
+  if (arguments.has("watch")) watch_status(console);
+  console.output.rows(status_row(console.client), view_status);
   return kExitDone;
 }
 

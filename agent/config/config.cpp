@@ -2,8 +2,10 @@
 
 #include <cstdlib>
 
+#include "agent/config/shipped_rules.hpp"
 #include "agent/lists/list_store.hpp"
 #include "agent/protocol/ids.hpp"
+#include "platform/http/listen_address.hpp"
 #include "platform/mqtt/broker_url.hpp"
 
 namespace redtag {
@@ -77,7 +79,7 @@ bool keeps_all_pages(const Json& pages) {
 Config read_config(const Json& settings, const Path& folder, const Path& data, ConfigPart part) {
   if (!settings.is_object()) settings.reject("must be an object");
   settings.allow_only({"station_id", "data", "rules", "halt", "poison_limit", "store", "log_level",
-                       "formats", "pages", "mqtt"});
+                       "formats", "pages", "metrics", "mqtt"});
   settings["store"].allow_only({"max_mb"});
 
   Config config;
@@ -89,7 +91,8 @@ Config read_config(const Json& settings, const Path& folder, const Path& data, C
   config.data = data_folder(data, settings["data"], folder);
   if (part == ConfigPart::data_folder) return config;
   if (settings["rules"]) {
-    const Path rules = path_in(settings["rules"], folder);
+    const Path rules =
+        path_in(settings["rules"], shipped_rules(settings["rules"].text()) ? Path() : folder);
     config.rules = in_context("rules", [&] { return load_rules(rules, config.data); });
   }
   config.formats = read_format_options(settings["formats"], [&](const std::string& name) {
@@ -102,6 +105,11 @@ Config read_config(const Json& settings, const Path& folder, const Path& data, C
   }
   config.keep_all_pages = keeps_all_pages(settings["pages"]);
   config.log_level = log_level_named(settings["log_level"].text_or("info"));
+  settings["metrics"].allow_only({"listen"});
+  if (const Json listen = settings["metrics"]["listen"]) {
+    config.metrics_listen = listen.text();
+    in_context("metrics.listen", [&] { check_listen_address(config.metrics_listen); });
+  }
   if (settings["mqtt"]) config.mqtt = read_mqtt(settings["mqtt"], folder);
   return config;
 }
@@ -124,6 +132,8 @@ RuleSet compile_rules(std::string text, const Path& data) {
 }
 
 RuleSet load_rules(const Path& file, const Path& data) {
+  if (const auto text = shipped_rules(file.native()))
+    return compile_rules(std::string(*text), data);
   return parse_settings(file, kMaxRuleSetBytes,
                         [&](std::string text) { return compile_rules(std::move(text), data); });
 }

@@ -40,6 +40,8 @@ struct Config {
   bool keep_all_pages = false;
   LogLevel log_level = LogLevel::info;
   std::optional<MqttConfig> mqtt;
+  // Empty for no TCP listener.
+  std::string metrics_listen;
 };
 
 enum class ConfigPart { all, data_folder };
@@ -48,7 +50,8 @@ enum class ConfigPart { all, data_folder };
 // `data` overrides the data folder. Every failure is Fault::usage and names the file and the key.
 Config load_config(const Path& file, const Path& data, ConfigPart part = ConfigPart::all);
 
-// Every failure is Fault::usage and names the file.
+// The name of a shipped rule set serves as `file`. Every failure is Fault::usage and names the
+// file.
 RuleSet load_rules(const Path& file, const Path& data);
 // With the site lists of that data folder.
 RuleSet compile_rules(std::string text, const Path& data);

@@ -11,7 +11,6 @@ void report_moment(JsonWriter& json, std::string_view key, const Moment& moment)
 }
 
 void report_warnings(JsonWriter& json, const Config& config, Desk& desk) {
-  constexpr Milliseconds kCertificateNotice = std::chrono::days(31);
   std::vector<std::string> warnings;
   if (!desk.now.trusted) {
     warnings.push_back(

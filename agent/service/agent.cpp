@@ -6,11 +6,15 @@
 #include "agent/api/store_lock.hpp"
 #include "agent/link/link.hpp"
 #include "agent/service/housekeeper.hpp"
+#include "agent/service/metrics.hpp"
 #include "agent/service/page_keeper.hpp"
+#include "agent/service/reloader.hpp"
+#include "agent/service/watchdog.hpp"
 
 namespace redtag {
 
 void run_agent(const std::function<Config()>& load_config) {
+  const ServiceManager manager;
   const Config config = load_config();
   make_folder(config.data);
   const StoreLock lock(config.data);
@@ -20,17 +24,27 @@ void run_agent(const std::function<Config()>& load_config) {
   EventLoop loop;
   loop.on_signal(SIGTERM, [&] { loop.stop(); });
   loop.on_signal(SIGINT, [&] { loop.stop(); });
+  // Caught from here on, so that one sent during start-up waits for the Reloader.
+  loop.on_signal(SIGHUP, [] {});
 
   Station station(config, system_clock());
   const Housekeeper housekeeper(loop, station);
   station.write([](Desk&) {});
   const PageKeeper page_keeper(loop, station);
   CommitQueue commits(loop, station);
-  const SocketApi api(loop, station, commits);
+  Metrics metrics(loop, station);
+  const SocketApi api(loop, station, commits, [&](const auto& request) { metrics.serve(request); });
   Link link(loop, station);
+  Watchdog watchdog(loop, station, manager);
+  Reloader reloader(loop, station, manager, load_config, [&] {
+    metrics.listen();
+    link.restart();
+  });
 
   log(LogLevel::info, "agent.started", fmt::format("serving {}", config.data.native()));
+  manager.notify("READY=1");
   loop.run();
+  manager.notify("STOPPING=1");
   log(LogLevel::info, "agent.stopped", "stopped");
 }
 

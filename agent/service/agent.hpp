@@ -6,8 +6,8 @@
 
 namespace redtag {
 
-// Owns the store and serves every door until SIGTERM or SIGINT. Throws Fault::refused if another
-// agent has the store.
+// Owns the store and serves every door until SIGTERM or SIGINT, and calls `load_config` again on
+// SIGHUP. Throws Fault::refused if another agent has the store.
 void run_agent(const std::function<Config()>& load_config);
 
 }  // namespace redtag

@@ -28,12 +28,12 @@ struct CommandedLevel {
 Station::Station(Config config, const Clock& clock)
     : config_(std::move(config)), clock_(clock), store_(config_.data) {}
 
-Moment Station::now(const Tally& tally) const {
-  const Time time = std::max(clock_.now(), Time{});
+Moment moment_of(const Clock& clock, const Tally& tally) {
+  const Time time = std::max(clock.now(), Time{});
   const Time last = tally.last_trusted_time;
   const bool plausible =
       last == Time{} || (time >= last - kClockMayStepBack && time <= last + kStationMayRest);
-  return {time, time >= kEarliestTime && (plausible || clock_.synchronised())};
+  return {time, time >= kEarliestTime && (plausible || clock.synchronised())};
 }
 
 RuleSet Station::rules_in_force(Transaction& store) {
@@ -61,7 +61,7 @@ void Station::adopt_configuration(Desk& desk) const {
 void Station::transact(Transaction::Access access, const Work& work) {
   try {
     Transaction store(store_, access);
-    Desk desk{store,        rules_in_force(store), now(store.tally()),
+    Desk desk{store,        rules_in_force(store), moment_of(clock_, store.tally()),
               config_.data, config_.quota_bytes,   document_,
               identity_};
     if (access == Transaction::Access::read) return work(desk);
@@ -69,6 +69,7 @@ void Station::transact(Transaction::Access access, const Work& work) {
     work(desk);
     store.commit();
   } catch (const Error& error) {
+    if (error.fault() == Fault::system && access == Transaction::Access::write) ++failed_writes_;
     if (error.fault() == Fault::damaged && !damage_) {
       damage_ = error.what();
       notify();

@@ -41,6 +41,8 @@ class Station {
   std::optional<std::string> stoppage(Desk& desk) const;
   bool scanning();
   bool damaged() const { return damage_.has_value(); }
+  // How many writes the operating system has failed, other than for want of room.
+  std::uint64_t failed_writes() const { return failed_writes_; }
 
   // The hub's choice stands until the configuration names another level.
   LogLevel log_level(Desk& desk) const;
@@ -55,7 +57,6 @@ class Station {
   void transact(Transaction::Access access, const Work& work);
   void adopt_configuration(Desk& desk) const;
   RuleSet rules_in_force(Transaction& store);
-  Moment now(const Tally& tally) const;
   void notify() const;
 
   Config config_;
@@ -66,10 +67,14 @@ class Station {
   std::optional<RuleSet> commanded_rules_;
   // Once the store has shown damage, this process writes nothing more to it.
   std::optional<std::string> damage_;
+  std::uint64_t failed_writes_ = 0;
   Milliseconds bulk_claimed_until_{};
   std::vector<std::function<void()>> listeners_;
   std::vector<std::function<void(JsonWriter&)>> reporters_;
 };
+
+// The time, and whether it can be right after the events so far.
+Moment moment_of(const Clock& clock, const Tally& tally);
 
 // Begins a journal. If the store has one already, the new one continues its chain.
 void start_journal(Desk& desk, std::string_view reason);

@@ -36,6 +36,14 @@ bool Store::exists_in(const Path& folder) {
   return exists(folder / kOriginFile) || Database::has_content(folder / kDataFile);
 }
 
+// The data file is a store by itself; the origin without it would be a damaged one.
+void Store::move(const Path& from, const Path& to) {
+  for (const std::string_view name : {kDataFile, kOriginFile}) {
+    std::filesystem::rename(from / name, to / name);
+    sync_folder(to);
+  }
+}
+
 Transaction::Transaction(Store& store, Access access)
     : store_(store),
       tables_(store.database_, access),

@@ -19,6 +19,8 @@ class Store {
   explicit Store(Path folder);
 
   static bool exists_in(const Path& folder);
+  // Moves a closed store to a folder that has none. It is there whole, or not at all.
+  static void move(const Path& from, const Path& to);
   const Path& folder() const { return folder_; }
 
  private:

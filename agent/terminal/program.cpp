@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "agent/terminal/manual.hpp"
 #include "platform/error.hpp"
 #include "platform/text.hpp"
 
@@ -66,6 +67,15 @@ CLI::App* declare(CLI::App& root, const Command& command, Arguments::Values& val
 int parse_and_run(const Program& program, int argc, const char* const* argv) {
   CLI::App root{std::string(program.summary), std::string(program.name)};
   root.set_version_flag("--version", fmt::format("{} {}", program.name, REDTAG_VERSION));
+  const auto prints = [&](const char* flag, std::string (*text)(const Program&)) {
+    const auto print = [&program, text] {
+      fmt::print("{}", text(program));
+      throw CLI::Success();
+    };
+    root.add_flag_callback(flag, print)->group("");
+  };
+  prints("--man-page", man_page_of);
+  prints("--completion", bash_completion_of);
   root.fallthrough()->require_subcommand(0, 1);
 
   Arguments::Values values;

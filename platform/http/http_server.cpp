@@ -34,6 +34,13 @@ HttpResponse error_response(const std::exception& failure) {
   return {.status = http_status_of(fault), .body = row + "\n"};
 }
 
+HttpResponse wrong_method(std::string_view allowed) {
+  HttpResponse response = error_response(Error(Fault::usage, fmt::format("use {}", allowed)));
+  response.status = 405;
+  response.headers = fmt::format("Allow: {}\r\n", allowed);
+  return response;
+}
+
 void HttpExchange::read_all(std::size_t limit, std::function<void(std::string)> on_body) {
   read([this, limit, on_body = std::move(on_body)](std::string_view bytes, bool last) {
     if (gathered_.size() + bytes.size() > limit) {

@@ -55,6 +55,8 @@ class HttpExchange {
 
 // The response for a failure: its status and {"error": message, "code": fault}.
 HttpResponse error_response(const std::exception& failure);
+// 405, for a path that takes only the `allowed` methods.
+HttpResponse wrong_method(std::string_view allowed);
 
 // HTTP/1.1 on a listening socket. An exception from a handler or from a callback of `read` becomes
 // the response.

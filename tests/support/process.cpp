@@ -47,10 +47,27 @@ bool has_sanitizer_report(std::string_view text) {
          text.find(": runtime error: ") != std::string_view::npos;
 }
 
-Arguments command(const char* variable, Arguments built, const Arguments& arguments) {
-  if (const char* other = std::getenv(variable)) built = {other};
-  built.insert(built.end(), arguments.begin(), arguments.end());
-  return built;
+// Away from the machine that built them, the tests run on the processor that they were built for.
+bool beside_the_build() { return std::filesystem::exists(REDTAG_BIN); }
+
+Arguments emulated(const Path& program) {
+  return beside_the_build() ? Arguments{REDTAG_EMULATOR program} : Arguments{program};
+}
+
+Arguments followed_by(Arguments command, const Arguments& arguments) {
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return command;
+}
+
+Path own_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+Arguments program(const char* name, const char* variable, bool built_here) {
+  if (const char* other = std::getenv(variable)) return {other};
+  if (!beside_the_build()) {
+    const Path neighbour = own_path().replace_filename(name);
+    return {exists(neighbour) ? neighbour.native() : name};
+  }
+  return built_here ? emulated(Path(REDTAG_BIN) / name) : Arguments{Path(REDTAG_NATIVE_BIN) / name};
 }
 
 }  // namespace
@@ -174,11 +191,20 @@ Finished run(const Arguments& arguments, std::string_view input, Milliseconds ti
 }
 
 Arguments redtag_command(const Arguments& arguments) {
-  return command("REDTAG_PROGRAM", {REDTAG_COMMAND}, arguments);
+  return followed_by(program("redtag", "REDTAG_PROGRAM", true), arguments);
 }
 
 Arguments hub_command(const Arguments& arguments) {
-  return command("REDTAG_HUB_PROGRAM", {REDTAG_HUB_COMMAND}, arguments);
+  return followed_by(program("redtag-hub", "REDTAG_HUB_PROGRAM", REDTAG_HAS_HUB != 0), arguments);
+}
+
+Arguments own_command(const Arguments& arguments) {
+  return followed_by(emulated(own_path()), arguments);
+}
+
+std::optional<Path> native_redtag() {
+  const Path path = Path(REDTAG_NATIVE_BIN) / "redtag";
+  return REDTAG_CROSS != 0 && exists(path) ? std::optional(path) : std::nullopt;
 }
 
 }  // namespace redtag::testing

@@ -70,9 +70,14 @@ Finished run(const Arguments& arguments, std::string_view input = {},
              Milliseconds timeout = kPatience);
 
 // What starts this build's `redtag`, under the emulator in a cross build, followed by `arguments`.
-// $REDTAG_PROGRAM names another, for tests that were copied to a board.
+// $REDTAG_PROGRAM names another. Tests that were copied to a board look beside themselves, then in
+// PATH.
 Arguments redtag_command(const Arguments& arguments = {});
 // The same for `redtag-hub` and $REDTAG_HUB_PROGRAM. A cross build uses the native release hub.
 Arguments hub_command(const Arguments& arguments = {});
+// The same for this test program.
+Arguments own_command(const Arguments& arguments);
+// In a cross build, the build machine's own `redtag`, if it has been built.
+std::optional<Path> native_redtag();
 
 }  // namespace redtag::testing

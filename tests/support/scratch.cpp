@@ -4,6 +4,10 @@
 
 #include <cstdlib>
 
+namespace redtag::embedded {
+std::string_view carried_files();
+}
+
 namespace redtag::testing {
 
 Scratch::Scratch()
@@ -23,7 +27,17 @@ Path Scratch::write(const Path& name, std::string_view bytes) const {
   return path;
 }
 
-Path source_root() { return REDTAG_SOURCE_DIR; }
+Path source_root() {
+  if (std::filesystem::exists(REDTAG_SOURCE_DIR "/config")) return REDTAG_SOURCE_DIR;
+  static const Scratch unpacked;
+  for (static std::string_view rest = embedded::carried_files(); !rest.empty();) {
+    const std::string_view name = take_line(rest);
+    const auto size = static_cast<std::size_t>(parse_unsigned(take_line(rest)).value_or(0));
+    unpacked.write(name, rest.substr(0, size));
+    rest.remove_prefix(size);
+  }
+  return unpacked.path();
+}
 
 std::optional<Path> outside_data(const Path& name) {
   const char* folder = std::getenv("REDTAG_TEST_DATA");

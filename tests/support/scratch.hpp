@@ -24,6 +24,7 @@ class Scratch {
   Path path_;
 };
 
+// The checkout or, away from it, a folder with the JSON files of config/.
 Path source_root();
 
 // A file of the public data sets, which are not part of the project. They are looked for in

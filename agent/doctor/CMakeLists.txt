@@ -1,0 +1,1 @@
+redtag_folder(doctor USES api PRIVATE mqtt)

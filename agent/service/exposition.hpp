@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "agent/protocol/event.hpp"
+#include "platform/json.hpp"
+
+namespace redtag {
+
+struct Ages {
+  Moment now;
+  std::optional<Moment> oldest_unsynced{};
+  std::optional<Moment> oldest_open{};
+};
+
+// The row of `status` in Prometheus's text format (docs/monitoring.md).
+std::string exposition_of(const Json& status, const Ages& ages);
+
+}  // namespace redtag
