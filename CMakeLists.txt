@@ -21,11 +21,13 @@ include(cmake/dependencies.cmake)
 include(cmake/folders.cmake)
 
 add_subdirectory(platform)
-redtag_wide_time(${PROJECT_SOURCE_DIR}/platform clock.cpp files.cpp)
+redtag_wide_time(${PROJECT_SOURCE_DIR}/platform clock.cpp files.cpp folder_owner.cpp)
 add_subdirectory(agent)
 if(REDTAG_HUB AND EXISTS ${PROJECT_SOURCE_DIR}/hub/CMakeLists.txt)
   add_subdirectory(hub)
 endif()
+
+include(cmake/install.cmake)
 
 if(REDTAG_TESTS)
   enable_testing()
