@@ -1,12 +1,14 @@
 #pragma once
 
+#include <optional>
+
 #include "platform/files.hpp"
 
 namespace redtag {
 
-// While it lives, root uses files as the owner of a folder would: what it makes is the owner's, and
-// a link planted there leads nowhere that the owner could not go. For other users it does nothing.
-// It holds for this thread and for the threads started meanwhile.
+// While it lives, what is made in another user's folder stays usable by that user. Root uses files
+// as the owner would, on this thread and those started meanwhile, so a link planted there leads
+// nowhere that the owner could not go. Anyone else stops masking the group's permissions.
 class AsFolderOwner {
  public:
   explicit AsFolderOwner(const Path& folder);
@@ -15,9 +17,9 @@ class AsFolderOwner {
   ~AsFolderOwner();
 
  private:
-  bool acting_ = false;
-  uid_t user_before_ = 0;
-  gid_t group_before_ = 0;
+  std::optional<mode_t> mask_before_;
+  std::optional<uid_t> user_before_;
+  std::optional<gid_t> group_before_;
 };
 
 }  // namespace redtag

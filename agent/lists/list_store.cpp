@@ -1,6 +1,7 @@
 #include "agent/lists/list_store.hpp"
 
 #include "platform/error.hpp"
+#include "platform/folder_owner.hpp"
 #include "platform/mapped_file.hpp"
 
 namespace redtag {
@@ -25,7 +26,8 @@ std::optional<SiteLists::Held> ListStore::find(const ListHash& hash) const {
 ListHash ListStore::add(std::string_view bytes) const {
   const ListHash hash = hash_of_list_file(bytes);
   make_folder(folder_.parent_path());
-  make_folder(folder_, 0755);
+  const AsFolderOwner owner(folder_.parent_path());
+  make_folder(folder_, 0775);
   replace_file(folder_ / hash.hex(), bytes, 0644);
   return hash;
 }
@@ -35,7 +37,7 @@ void ListStore::adopt(const ListHash& hash, const Path& file) const {
     fail(Fault::malformed, "the list {} does not have that hash", hash.hex());
   }
   File::for_reading(file).sync();
-  make_folder(folder_, 0755);
+  make_folder(folder_, 0775);
   std::filesystem::rename(file, folder_ / hash.hex());
   sync_folder(folder_);
 }

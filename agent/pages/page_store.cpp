@@ -8,6 +8,7 @@
 #include <set>
 
 #include "platform/error.hpp"
+#include "platform/folder_owner.hpp"
 
 namespace redtag {
 namespace {
@@ -29,7 +30,7 @@ PageStore::PageStore(const Path& data)
 
 void PageStore::keep(const PageHash& hash, const Path& image) const {
   if (open(hash)) return;
-  make_folder(waiting_);
+  make_folder(waiting_, 0770);
   ReplacingFile copy(waiting_ / hash.hex());
   if (copy_and_hash(File::open(image, O_RDONLY | O_NOFOLLOW | O_NONBLOCK), copy.file()) !=
       hash.digest) {
@@ -73,7 +74,7 @@ std::string PageStore::read(const PageHash& hash, std::uint64_t offset, std::siz
 // If a power cut undoes the move, the image is only sent again.
 void PageStore::mark_acked(const PageHash& hash) const {
   if (!exists(waiting_ / hash.hex())) return;
-  make_folder(acked_);
+  make_folder(acked_, 0770);
   std::filesystem::rename(waiting_ / hash.hex(), acked_ / hash.hex());
 }
 
@@ -93,6 +94,7 @@ OfferedPage::OfferedPage(const Path& data, const Path& image)
     : path_(data / (std::string(kOfferPrefix) + to_hex(random_bytes(8)))) {
   const File original = File::for_reading(image);
   make_folder(data);
+  const AsFolderOwner owner(data);
   file_ = File::open(path_, O_WRONLY | O_CREAT | O_EXCL, 0644);
   flock(file_.descriptor(), LOCK_EX);
   try {

@@ -12,7 +12,7 @@ class Staging {
  public:
   explicit Staging(const Path& data) : path_(data / "restoring") {
     remove_all(path_);
-    make_folder(path_);
+    make_folder(path_, 0770);
   }
   Staging(const Staging&) = delete;
   Staging& operator=(const Staging&) = delete;

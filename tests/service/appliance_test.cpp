@@ -20,6 +20,7 @@ TEST(Root, LeavesOnlyFilesThatTheFoldersOwnerHas) {
   }
   const Path page = used.folder().write("page.png", "an image");
   used.rows({"submit", "--page", page, "-"}, cards(1, 10, 5));
+  used.row({"lists", "add", "-"}, "N512DL\n");
   // Only root can write there.
   const Path file = used.folder() / "journal.redtag";
   used.row({"export", file});
