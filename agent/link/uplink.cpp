@@ -91,7 +91,8 @@ void Uplink::land(Sequence end) {
 
 void Uplink::resend_if_overdue() {
   // Time spent on a slow link is not the hub's silence.
-  if (flights_.empty() || outbox_.sending()) waiting_since_ = now();
+  if (flights_.empty() || leaving_) waiting_since_ = now();
+  leaving_ = leaving_ && outbox_.sending();
   if (now() - waiting_since_ < patience_) return;
   if (!unanswered_since_) unanswered_since_ = waiting_since_;
   patience_ = std::min(patience_ + patience_ / 2, kMostPatience);
@@ -118,6 +119,8 @@ void Uplink::send_batches(Desk& desk) {
     outbox_.send(Channel::journal, batch.sign(station_.config().station_id, key_, blocks));
     flights_.push_back({sent_, blocks.size(), now()});
     bytes_in_flight_ += blocks.size();
+    // Later batches do not put off the deadline of the first.
+    leaving_ = leaving_ || flights_.size() == 1;
   }
 }
 

@@ -57,6 +57,8 @@ class Uplink {
   std::size_t window_;
   Milliseconds patience_;
   Milliseconds waiting_since_{};
+  // The oldest batch in flight may not have reached the broker yet.
+  bool leaving_ = false;
   std::optional<Milliseconds> unanswered_since_;
 };
 
