@@ -153,6 +153,17 @@ Digest copy_and_hash(const File& from, const File& to) {
   return hash.finish();
 }
 
+void copy_checked(const File& from, const Digest& digest, const Path& destination) {
+  if (exists(destination) && !is_regular_file(destination)) {
+    fail(Fault::usage, "{} is not a file", destination.native());
+  }
+  ReplacingFile copy(destination);
+  if (copy_and_hash(from, copy.file()) != digest) {
+    fail(Fault::damaged, "{} is damaged: it does not have that hash", from.name());
+  }
+  copy.commit();
+}
+
 void make_folder(const Path& path, mode_t mode) {
   std::error_code unreadable;
   if (std::filesystem::is_directory(path, unreadable)) return;

@@ -74,6 +74,8 @@ void replace_file(const Path& path, std::string_view bytes, mode_t mode = 0640);
 Digest sha256_of_file(const Path& path);
 // Copies the rest of `from`, and returns the SHA-256 of what it copied.
 Digest copy_and_hash(const File& from, const File& to);
+// Throws Fault::damaged, leaving `destination` as it was, unless what it copied has that SHA-256.
+void copy_checked(const File& from, const Digest& digest, const Path& destination);
 
 // Makes the folder and its missing parents, durably.
 void make_folder(const Path& path, mode_t mode = 0750);

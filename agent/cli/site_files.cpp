@@ -33,14 +33,7 @@ void save_page(const Config& config, const Json& entry, const Path& destination)
          "this station has no image of page {}: it was given only the hash, or the hub has it now",
          hash.hex());
   }
-  if (exists(destination) && !is_regular_file(destination)) {
-    fail(Fault::usage, "{} is not a file", destination.native());
-  }
-  ReplacingFile copy(destination);
-  if (copy_and_hash(*image, copy.file()) != hash.digest) {
-    fail(Fault::damaged, "{} is damaged: it does not have that hash", image->name());
-  }
-  copy.commit();
+  copy_checked(*image, hash.digest, destination);
 }
 
 }  // namespace redtag

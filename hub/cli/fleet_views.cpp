@@ -137,13 +137,13 @@ std::string view_amendment(std::string_view row) {
 
 std::string view_fleet_verified(std::string_view row) {
   const Json found = Json::parse(row);
-  return fmt::format("Sound: {} in {}; {}, {}, {}.\nThe trail ends at event {}, with hash {}.\n",
-                     counted(found["events"].number(), "event"),
-                     counted(found["blocks"].number(), "block"),
-                     counted(found["gaps"].number(), "gap"),
-                     counted(found["clashes"].number(), "clash", "clashes"),
-                     counted(found["conflicts"].number(), "conflict"),
-                     found["trail_sequence"].number(), shown(found["trail_hash"]));
+  return fmt::format(
+      "Sound: {} in {}, and {}; {}, {}, {}.\nThe trail ends at event {}, with hash {}.\n",
+      counted(found["events"].number(), "event"), counted(found["blocks"].number(), "block"),
+      counted(found["pages"].number(), "page image"), counted(found["gaps"].number(), "gap"),
+      counted(found["clashes"].number(), "clash", "clashes"),
+      counted(found["conflicts"].number(), "conflict"), found["trail_sequence"].number(),
+      shown(found["trail_hash"]));
 }
 
 }  // namespace redtag::hub

@@ -2,6 +2,7 @@
 #include "hub/cli/commands.hpp"
 #include "hub/cli/fleet_views.hpp"
 #include "hub/core/decisions.hpp"
+#include "hub/core/page_archive.hpp"
 #include "hub/core/reports.hpp"
 #include "hub/core/transfer.hpp"
 #include "hub/core/verify.hpp"
@@ -32,6 +33,9 @@ int run_list(Office& office) {
 
 int run_show(Office& office) {
   const std::string key = office.arguments.text("KEY");
+  if (office.arguments.has("page")) {
+    PageArchive(office.hub.folder).copy(page_of(office.hub, key), office.arguments.text("page"));
+  }
   if (office.arguments.has("raw")) {
     office.output.bytes(payload_of(office.hub, key));
   } else {
@@ -175,7 +179,9 @@ std::vector<Command> record_commands() {
        in_office<run_list>},
       {"show",
        "Show one entry and its history on every station",
-       {kKeyWord, {"--raw", "print the record's exact bytes and nothing more"}},
+       {kKeyWord,
+        {"--raw", "print the record's exact bytes and nothing more"},
+        {"--page FILE", "save the page's image as this file"}},
        "redtag-hub show 3fa9 --raw > fix.json",
        in_office<run_show>},
       {"redrive",

@@ -115,6 +115,11 @@ void show_entry(Hub& hub, std::string_view key, const Rows& rows) {
   });
 }
 
+PageHash page_of(Hub& hub, std::string_view key) {
+  const FleetEntry entry = entry_named(hub.database, key);
+  return hub.database.quarantine.evidence(entry.id).value_or(Evidence{}).page;
+}
+
 std::string payload_of(Hub& hub, std::string_view key) {
   const FleetEntry entry = entry_named(hub.database, key);
   auto evidence = hub.database.quarantine.evidence(entry.id);

@@ -19,6 +19,10 @@ struct Folder {
   Path database() const { return root / "hub.db"; }
   Path settings() const { return root / "hub.json"; }
   Path run_lock() const { return root / "run.lock"; }
+  Path pages() const { return root / "pages"; }
+  Path lists() const { return root / "lists"; }
+  // Page images that are still on their way. A backup needs none of them.
+  Path incoming() const { return root / "incoming"; }
   // These exist only where the hub is its own certificate authority.
   Path authority_key() const { return root / "ca.key"; }
   Path broker_config() const { return root / "mosquitto.conf"; }

@@ -19,6 +19,8 @@ struct EntryFilter {
 void list_entries(Hub& hub, const EntryFilter& filter, const Rows& rows);
 void show_entry(Hub& hub, std::string_view key, const Rows& rows);
 std::string payload_of(Hub& hub, std::string_view key);
+// Empty if the record came with no page.
+PageHash page_of(Hub& hub, std::string_view key);
 
 // The live lines; all of them if `ledger_key` is not given.
 void list_ledger(Hub& hub, const std::optional<std::string>& ledger_key, const Rows& rows);

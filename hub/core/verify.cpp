@@ -59,6 +59,26 @@ Checked fold_again(Database& database, Database& again) {
   return checked;
 }
 
+// Returns how many files the folder has that are named by a hash.
+std::uint64_t check_named_by_hash(const Path& folder) {
+  if (!exists(folder)) return 0;
+  std::uint64_t sound = 0;
+  std::uint64_t damaged = 0;
+  Path example;
+  for (const Path& file : std::filesystem::directory_iterator(folder)) {
+    const auto hash = PageHash::parse(file.filename().native());
+    if (!hash) continue;
+    if (sha256_of_file(file) == hash->digest) {
+      ++sound;
+    } else if (damaged++ == 0) {
+      example = file;
+    }
+  }
+  if (damaged == 0) return sound;
+  fail(Fault::damaged, "{} does not have the hash that it is named by ({} in that folder)",
+       example.string(), counted(damaged, "such file"));
+}
+
 }  // namespace
 
 void verify(Hub& hub, const Rows& rows) {
@@ -79,10 +99,13 @@ void verify(Hub& hub, const Rows& rows) {
       fail(Fault::damaged, "these tables are not what the events add up to: {}",
            fmt::join(unlike, ", "));
     }
+    const std::uint64_t pages = check_named_by_hash(hub.folder.pages());
+    const std::uint64_t lists = check_named_by_hash(hub.folder.lists());
     rows([&](JsonWriter& json) {
       json.flag("ok", true).number("blocks", checked.blocks).number("events", checked.events);
       json.number("waiting_blocks", checked.waiting).number("gaps", checked.gaps);
       json.number("clashes", checked.clashes).number("conflicts", database.quarantine.conflicts());
+      json.number("pages", pages).number("lists", lists);
       json.number("trail_sequence", number_of(trail->end.sequence));
       json.text("trail_hash", trail->end.hash.hex());
     });

@@ -5,7 +5,8 @@
 namespace redtag::hub {
 
 // Checks the file, every block's hash, every chain and the signature at its tip; then folds all the
-// blocks again and compares the result with the tables. Gives one row, or throws Fault::damaged.
+// blocks again and compares the result with the tables, and page images and site lists with their
+// hashes. Gives one row, or throws Fault::damaged.
 void verify(Hub& hub, const Rows& rows);
 
 }  // namespace redtag::hub
