@@ -14,5 +14,5 @@ test_tools=(
   "${demo_tools[@]}" mosquitto-clients openssl prometheus sqlite3 zstd
   python3 python3-cryptography python3-jwt python3-paho-mqtt python3-zstandard
 )
-package_tools=(debootstrap lintian qemu-user-static systemd systemd-container)
+package_tools=(debootstrap lintian procps qemu-user-static systemd systemd-container)
 lint_tools=(clang-format clang-tidy flake8 mypy python3 shellcheck)
