@@ -1,12 +1,16 @@
 #include "agent/api/upload.hpp"
 
+#include <set>
+
 #include "agent/formats/splitter.hpp"
 #include "agent/station/record_batch.hpp"
+#include "agent/station/requests.hpp"
 
 namespace redtag {
 namespace {
 
 constexpr std::size_t kVerdictBytesInMemory = std::size_t{64} * 1024;
+constexpr std::size_t kMaxRequestIdBytes = 128;
 
 // Most clients read nothing until they have sent everything, so the verdicts wait for the end of
 // the request: in memory while they are few, and then in a file with no name.
@@ -16,11 +20,15 @@ class Upload : public std::enable_shared_from_this<Upload> {
       : exchange_(std::move(exchange)), station_(station), commits_(commits) {
     for (const auto& [name, value] : exchange_->request().query) take_parameter(name, value);
     check_source(submission_.source);
+    if (!request_id_.empty()) begin_request();
     ++uploads_open;
   }
   Upload(const Upload&) = delete;
   Upload& operator=(const Upload&) = delete;
-  ~Upload() { --uploads_open; }
+  ~Upload() {
+    --uploads_open;
+    end_request();
+  }
 
   void read() {
     exchange_->read([self = shared_from_this()](std::string_view bytes, bool last) {
@@ -34,15 +42,41 @@ class Upload : public std::enable_shared_from_this<Upload> {
       if (!value.empty()) submission_.source.page = parse_page_hash(value);
     } else if (name == "job") {
       submission_.source.job = value;
+    } else if (name == "request_id") {
+      request_id_ = value;
     } else if (name == "file") {
       submission_.source.file = value;
     } else if (const auto report = kReportNames.find(value); name == "report" && report) {
       submission_.report = *report;
     } else {
       fail(Fault::usage,
-           "{} is not understood; the parameters are page_hash, job, file and "
+           "{} is not understood; the parameters are page_hash, job, file, request_id and "
            "report=all|failures|refused",
            shortened(name, 80));
+    }
+  }
+
+  // Two tries at once would both take the same records.
+  void begin_request() {
+    if (request_id_.size() > kMaxRequestIdBytes) {
+      fail(Fault::usage, "a request_id has at most {} bytes", kMaxRequestIdBytes);
+    }
+    if (!requests_open.insert(request_id_).second) {
+      fail(Fault::refused, "a request with this request_id is still under way; try again");
+    }
+    submission_.bookmark = [this](Desk& desk, const Submission& taken) {
+      remember_request(desk, request_id_, {taken.began_after, desk.tally().sequence});
+    };
+  }
+
+  void end_request() { requests_open.erase(std::exchange(request_id_, {})); }
+
+  // Gives the verdicts again for the records that an earlier try had taken.
+  void skip_taken_records() {
+    if (!earlier_) station_.read([&](Desk& desk) { earlier_.emplace(desk, request_id_); });
+    while (earlier_->any_left() && !submission_.records.empty()) {
+      station_.read([&](Desk& desk) { earlier_->repeat_verdicts(desk, submission_); });
+      if (submission_.verdicts.size() > kVerdictBytesInMemory) spill();
     }
   }
 
@@ -59,6 +93,7 @@ class Upload : public std::enable_shared_from_this<Upload> {
     // The open uploads share the memory of one batch.
     if (!ended_ && batch_.bytes().size() < RecordBatch::kFullBytes / uploads_open) return read();
     submission_.records = batch_.bytes();
+    if (!request_id_.empty()) skip_taken_records();
     carry_on();
   }
 
@@ -92,6 +127,7 @@ class Upload : public std::enable_shared_from_this<Upload> {
 
   // After a failure, the verdicts of the records that were taken come before the error's row.
   void respond() {
+    end_request();
     response_.headers =
         fmt::format("Redtag-State: {}\r\n", station_.scanning() ? "scanning" : "halted");
     submission_.verdicts += std::exchange(response_.body, {});
@@ -117,6 +153,7 @@ class Upload : public std::enable_shared_from_this<Upload> {
   }
 
   static inline std::size_t uploads_open = 0;
+  static inline std::set<std::string> requests_open;
 
   std::shared_ptr<HttpExchange> exchange_;
   Station& station_;
@@ -124,6 +161,8 @@ class Upload : public std::enable_shared_from_this<Upload> {
   std::unique_ptr<Splitter> splitter_ = make_splitter(Format::json_lines);
   RecordBatch batch_;
   Submission submission_;
+  std::string request_id_;
+  std::optional<EarlierTries> earlier_;
   bool ended_ = false;
   File spilled_;
   std::uint64_t spilled_bytes_ = 0;

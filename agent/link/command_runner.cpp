@@ -81,6 +81,12 @@ std::optional<CommandResult> CommandRunner::receive(const Envelope& envelope) {
   return take_step({std::string(envelope.token)});
 }
 
+std::uint64_t CommandRunner::last_number() {
+  std::uint64_t number = 0;
+  station_.read([&](Desk& desk) { number = desk.tally().last_command; });
+  return number;
+}
+
 bool CommandRunner::busy() {
   bool running = false;
   station_.read([&](Desk& desk) { running = desk.store.has_note(kRunningNote); });

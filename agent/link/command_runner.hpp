@@ -19,6 +19,7 @@ class CommandRunner {
   // Fault::refused for a command to another journal, and Fault::malformed.
   std::optional<CommandResult> receive(const Envelope& envelope);
 
+  std::uint64_t last_number();
   // Whether a long command is under way, perhaps from before a restart.
   bool busy();
   // Takes its next step, and returns its result after the last.

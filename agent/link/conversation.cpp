@@ -72,7 +72,13 @@ void Conversation::handle(Channel channel, std::string_view message) {
         [&](Desk& desk) { set_trusted_keys(desk, station_.config(), {trusted_.back()}); });
     load_trust();
   }
-  if (channel == Channel::command) return send_result(commands_.receive(envelope));
+  if (channel == Channel::command) {
+    const std::uint64_t before = commands_.last_number();
+    send_result(commands_.receive(envelope));
+    // A replayed command is well signed, and costs more than a forged one.
+    if (commands_.last_number() == before) ++command_allowance_.refused;
+    return;
+  }
   uplink_.on_ack(Ack::from(envelope));
   last_refused_ack_.clear();
 }

@@ -150,7 +150,9 @@ void fold(const Event& event, Entry& entry) {
     entry.evidence = event.sequence;
     entry.quarantined_at = event.at;
     entry.page = scan->source.page;
-    entry.job = scan->source.job;
+    // As the journal has it, or folding the journal again would give another entry.
+    entry.job =
+        is_utf8(scan->source.job) ? std::string(scan->source.job) : printable(scan->source.job);
     entry.violations = scan->violations;
   }
   if (event.as<Scan>() != nullptr) ++entry.seen_count;

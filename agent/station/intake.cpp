@@ -117,15 +117,11 @@ void check_source(const Source& source) {
 
 bool take_records(Desk& desk, Submission& submission) {
   Clerk clerk(desk);
-  JsonWriter rows(submission.verdicts);
+  submission.began_after = desk.tally().sequence;
   bool crowded = false;
   for (std::uint64_t taken = 1; !submission.records.empty() && !crowded; ++taken) {
     const Scan& scan = clerk.take(submission.source, RecordBatch::take(submission.records), {});
-    ++submission.totals[scan.outcome];
-    if (is_reported(scan, submission.report)) {
-      report_verdict(rows.object(), scan, clerk.seen_count());
-      rows.end_line();
-    }
+    add_verdict(submission, scan, clerk.seen_count());
     crowded = taken % kRecordsPerCheck == 0 &&
               (desk.store.crowded() || submission.verdicts.size() > kMaxVerdictBytes);
   }
@@ -155,6 +151,14 @@ Violation too_large(const Oversize& oversize) {
   return {"", "too_large", "larger than 1 MiB",
           fmt::format("The record has {}; the limit is 1 MiB. Its SHA-256 is {}.",
                       counted(oversize.length, "byte"), oversize.hash.hex())};
+}
+
+void add_verdict(Submission& submission, const Scan& scan, std::uint64_t seen_count) {
+  ++submission.totals[scan.outcome];
+  if (!is_reported(scan, submission.report)) return;
+  JsonWriter row(submission.verdicts);
+  report_verdict(row.object(), scan, seen_count);
+  row.end_line();
 }
 
 void report_verdict(JsonWriter& json, const Scan& scan, std::uint64_t seen_count) {

@@ -50,6 +50,8 @@ struct Submission {
   // Only ever of records that are on the disk. The caller may drain the rows.
   std::string verdicts{};
   Totals totals{};
+  // For the bookmark: the records that its transaction took come after this event.
+  Sequence began_after{};
 };
 
 // Throws Fault::usage for a name too long to repeat in every event.
@@ -64,6 +66,8 @@ bool judge_held(Desk& desk);
 // What is wrong with a record that is too large to take.
 Violation too_large(const Oversize& oversize);
 
+// Counts the record, and gives it a row if the submission wants one.
+void add_verdict(Submission& submission, const Scan& scan, std::uint64_t seen_count);
 // Adds the members of a record's row in the reply to `submit`.
 void report_verdict(JsonWriter& json, const Scan& scan, std::uint64_t seen_count);
 

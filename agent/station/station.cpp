@@ -150,6 +150,7 @@ std::optional<std::string> Station::stoppage(Desk& desk) const {
 }
 
 bool Station::scanning() {
+  if (damage_) return false;
   bool allowed = false;
   read([&](Desk& desk) { allowed = !desk.tally().halt && !stoppage(desk); });
   return allowed;

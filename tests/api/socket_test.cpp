@@ -91,6 +91,20 @@ TEST_F(Socket, AnswersAClientThatSendsEverythingBeforeItReads) {
   EXPECT_EQ(rows_of(chunked.out).size(), 2000U);
 }
 
+TEST_F(Socket, ANamedRequestSentAgainCountsNothingTwice) {
+  const std::string target = "/v1/records?request_id=box-1";
+  const std::string start = post(target, cards(1, 1500, 100)).body;
+  station_.stop(SIGKILL);
+  station_.start();
+  const std::string whole = post(target, cards(1, 12'000, 100)).body;
+  EXPECT_TRUE(whole.starts_with(start));
+  EXPECT_TRUE(post(target, cards(1, 12'000, 100)).body == whole);
+  EXPECT_EQ(station_.count("received"), 12'000U);
+
+  EXPECT_EQ(post(target, card(2)).status, 409);
+  EXPECT_EQ(Json::parse(post(target + "b", card(2)).body)["verdict"].text(), "duplicate");
+}
+
 TEST_F(Socket, CountsExactlyUnderManyClients) {
   std::vector<std::jthread> clients;
   for (int client = 0; client < 16; ++client) {

@@ -85,6 +85,14 @@ TEST(BadInput, ScannedTextNeverCommandsTheTerminal) {
     EXPECT_FALSE(mentions(printed, control));
 }
 
+TEST(BadInput, NamesThatAreNotUtf8LeaveAStoreThatVerifies) {
+  const StationProgram station;
+  station.row({"submit", "--job", "caf\xe9", station.folder().write("caf\xe9.jsonl", bad_card(1))});
+  station.row({"halt", "--by", "Jos\xe9", "--reason", "\xff"});
+  EXPECT_EQ(station.row({"list", "--job", "caf\xe9"})["job"].text(), "caf\\xe9");
+  EXPECT_TRUE(station.row({"verify"})["ok"].flag_or());
+}
+
 TEST(BadConfiguration, NamesTheFileAndTheKey) {
   const StationProgram station;
   station.folder().write("rules.json", R"({"properties": {"a": {"maxlength": 3}}})");
