@@ -132,8 +132,7 @@ void renew_own_certificates(Hub& hub, std::uint64_t days, const Signature& signa
   });
 }
 
-std::optional<std::string> expiry_warning(const Certificate& certificate, Time now) {
-  const Time end = certificate.not_after();
+std::optional<std::string> expiry_warning(Time end, Time now) {
   if (now + kCertificateWarning < end) return std::nullopt;
   return fmt::format("the certificate {} on {}", now < end ? "ends" : "ended",
                      format_time(end).substr(0, 10));
@@ -144,7 +143,8 @@ std::vector<std::string> certificate_warnings(const Hub& hub) {
   for (const std::string_view whose : {"ca", "hub", "broker"}) {
     const Path file = hub.folder.certificate(whose);
     if (!std::filesystem::exists(file)) continue;
-    if (const auto warning = expiry_warning(Certificate::from_file(file), hub.clock.now())) {
+    if (const auto warning =
+            expiry_warning(Certificate::from_file(file).not_after(), hub.clock.now())) {
       warnings.push_back(fmt::format("{}: {}; see `renew`", file.string(), *warning));
     }
   }

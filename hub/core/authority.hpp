@@ -36,7 +36,7 @@ Certificate issue_certificate(const Folder& folder, CertificateRequest request,
 void renew_own_certificates(Hub& hub, std::uint64_t days, const Signature& signature);
 
 // "the certificate ends on 2031-01-02", if that is near or past.
-std::optional<std::string> expiry_warning(const Certificate& certificate, Time now);
+std::optional<std::string> expiry_warning(Time end, Time now);
 // Such warnings for the hub's own certificate, the broker's and the authority's.
 std::vector<std::string> certificate_warnings(const Hub& hub);
 

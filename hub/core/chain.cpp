@@ -105,18 +105,18 @@ std::vector<StoredBlock> store_blocks(Hub& hub, const std::string& station, cons
                                       std::string_view token, std::span<const HashedBlock> blocks) {
   std::vector<StoredBlock> all;
   for (const auto& [block, end] : blocks) {
-    auto stored = hub.database.blocks.find(end);
-    if (!stored) {
-      stored = {.previous = block.previous(),
-                .end = end,
-                .station = station,
-                .origin = batch.origin,
-                .journal = batch.journal,
-                .received_at = hub.clock.now(),
-                .signed_batch = std::string(end == batch.end ? token : "")};
-      hub.database.blocks.add(*stored, block.bytes());
-    }
-    all.push_back(std::move(*stored));
+    all.push_back(
+        hub.database.blocks.find(end).value_or(StoredBlock{.previous = block.previous(),
+                                                           .end = end,
+                                                           .station = station,
+                                                           .origin = batch.origin,
+                                                           .journal = batch.journal,
+                                                           .received_at = hub.clock.now()}));
+  }
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    if (all[index].id != 0) continue;
+    if (index + 1 == all.size() || all[index + 1].id != 0) all[index].signed_batch = token;
+    hub.database.blocks.add(all[index], blocks[index].block.bytes());
   }
   return all;
 }

@@ -25,7 +25,7 @@ QueuedCommand add_command(Hub& hub, const std::string& station, CommandName name
                         .args = json_object(args)};
   if (command.args.size() > kMaxArgumentBytes) fail(Fault::refused, "the command is too large");
   if (hub.database.stations.at(station).revoked) command.state = CommandState::cancelled;
-  hub.database.commands.add(command);
+  hub.database.commands.add(command, name == CommandName::halt || name == CommandName::resume);
   return command;
 }
 

@@ -51,10 +51,33 @@ Credentials credentials_for(Hub& hub, const Enrolment& enrolment) {
   return {certificate, key};
 }
 
+// A station that has worked unenrolled keeps the rest of its configuration.
+std::string station_config(const Path& file, const std::string& station, const std::string& url) {
+  const std::string text =
+      std::filesystem::exists(file) ? read_file(file, std::size_t{1} << 20U) : "{}";
+  return in_context(file.string(), [&] {
+    const Json old = Json::parse(text, Fault::usage);
+    return json_object([&](JsonWriter& json) {
+             json.text("station_id", station).object("mqtt").text("url", url).text("ca", "ca.pem");
+             json.text("certificate", "station.pem").text("key", "station.key");
+             json.text("command_key", "command.pub");
+             if (const Json beat = old["mqtt"]["heartbeat_seconds"])
+               json.raw(beat.key(), beat.print());
+             json.end_object();
+             for (const Json& member : old.members()) {
+               if (member.key() == "station_id" || member.key() == "mqtt") continue;
+               json.foreign_key(member.key()).raw({}, member.print());
+             }
+           }) +
+           '\n';
+  });
+}
+
 void write_station_folder(Hub& hub, const Enrolment& enrolment, const Credentials& credentials,
                           const PublicKey& command_key) {
   const Path& out = enrolment.out;
-  const std::string url = Settings::read(hub.folder).url;
+  const std::string config =
+      station_config(out / "redtag.json", enrolment.station, Settings::read(hub.folder).url);
   make_folder(out);
   if (credentials.key) replace_file(out / "station.key", credentials.key->pem(), kPrivateFile);
   replace_file(out / "station.pem", credentials.certificate.pem(), kPublicFile);
@@ -62,22 +85,7 @@ void write_station_folder(Hub& hub, const Enrolment& enrolment, const Credential
                kPublicFile);
   replace_file(out / "command.pub", command_key.pem(), kPublicFile);
 
-  // A station that has worked unenrolled keeps the rest of its configuration.
-  const Path file = out / "redtag.json";
-  const std::string config = json_object([&](JsonWriter& json) {
-    json.text("station_id", enrolment.station).object("mqtt").text("url", url).text("ca", "ca.pem");
-    json.text("certificate", "station.pem").text("key", "station.key");
-    json.text("command_key", "command.pub").end_object();
-    if (!std::filesystem::exists(file)) return;
-    const std::string text = read_file(file, std::size_t{1} << 20U);
-    in_context(file.string(), [&] {
-      for (const Json& member : Json::parse(text, Fault::usage).members()) {
-        if (member.key() == "station_id" || member.key() == "mqtt") continue;
-        json.foreign_key(member.key()).raw({}, member.print());
-      }
-    });
-  });
-  replace_file(file, config + '\n', kPublicFile);
+  replace_file(out / "redtag.json", config, kPublicFile);
 }
 
 void cancel_pending(Hub& hub, const std::string& station) {

@@ -46,7 +46,7 @@ void take_report(EnrolledStation& station, const Status& status) {
   // What is read later must have its right type now.
   report["state"].text_or();
   report["halt"]["cause"].text_or();
-  report["unsynced"].number_or(0);
+  report["certificate_ends"].text_or();
 
   Tally tally;
   tally.sequence = status.head.sequence;

@@ -15,9 +15,15 @@ void check_tip(Hub& hub, const StoredBlock& tip, std::vector<PublicKey> keys) {
   }
   std::string problem = "it is for another block";
   try {
-    if (Batch::from(Envelope::open(tip.signed_batch, tip.station, keys)).end == tip.end) return;
+    Position covered = Batch::from(Envelope::open(tip.signed_batch, tip.station, keys)).end;
+    // The batch may have gone on into blocks that the hub had under another station's id.
+    while (covered.sequence > tip.end.sequence) {
+      const Position before = hub.database.blocks.find(covered).value_or(StoredBlock{}).previous;
+      covered = before.sequence < covered.sequence ? before : Position{};
+    }
+    if (covered == tip.end) return;
   } catch (const Error& error) {
-    problem = tip.signed_batch.empty() ? "what followed it has been removed" : error.what();
+    problem = tip.signed_batch.empty() ? "it has none" : error.what();
   }
   fail(Fault::damaged, "the history of {} ends at event {} without a valid signature: {}",
        tip.station, number_of(tip.end.sequence), problem);

@@ -79,7 +79,8 @@ bool BlockTables::has_clash(std::string_view journal) {
 std::vector<StoredBlock> BlockTables::tips() {
   return sql_.all<StoredBlock>(
       "SELECT * FROM blocks AS tip"
-      " WHERE NOT EXISTS (SELECT 1 FROM blocks WHERE previous_hash = tip.hash) ORDER BY id");
+      " WHERE NOT EXISTS (SELECT 1 FROM blocks "
+      "   WHERE previous_hash = tip.hash AND station = tip.station) ORDER BY id");
 }
 
 void BlockTables::each(const Visit<StoredBlock>& visit) {

@@ -15,7 +15,7 @@ struct StoredBlock {
   // The journal in force at its end.
   std::string journal{};
   Time received_at{};
-  // The signed head of a batch that ended here, if one did.
+  // On the last of a run of blocks that a batch brought: its signed head.
   std::string signed_batch{};
   // Its place in the order in which blocks were folded. Zero while it waits for the block before.
   std::uint64_t folded = 0;
@@ -64,7 +64,7 @@ class BlockTables : public Tables {
   std::vector<StoredBlock> after_gaps(std::string_view station);
   std::vector<StoredBlock> in_clashes(std::string_view station);
   bool has_clash(std::string_view journal);
-  // The blocks that nothing follows.
+  // The blocks that nothing from the same station follows.
   std::vector<StoredBlock> tips();
   // The unfolded ones, and then the rest in the order in which they were folded.
   void each(const Visit<StoredBlock>& visit);

@@ -2,15 +2,21 @@
 
 namespace redtag::hub {
 
-void CommandTables::add(QueuedCommand& command) {
+void CommandTables::add(QueuedCommand& command, bool urgent) {
   command.id = sql_.number("SELECT max(id) FROM commands") + 1;
-  sql_.run("INSERT INTO commands VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", command);
+  command.turn =
+      !urgent ? command.id
+              : sql_.number(
+                    "SELECT max(turn) FROM commands INDEXED BY commands_pending WHERE station = ?"
+                    " AND state IN ('queued', 'sent') AND (state = 'sent' OR name != 'close')",
+                    command.station);
+  sql_.run("INSERT INTO commands VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", command);
 }
 
 void CommandTables::save(const QueuedCommand& command) {
   sql_.run(
-      "UPDATE commands SET state = ?3, number = ?9, origin = ?10, cancelling = ?11, reply = ?12,"
-      " args = ?13 WHERE id = ?1",
+      "UPDATE commands SET state = ?3, number = ?9, origin = ?10, cancelling = ?11, reply = ?13,"
+      " args = ?14 WHERE id = ?1",
       command);
 }
 
@@ -27,21 +33,21 @@ std::optional<QueuedCommand> CommandTables::with_nonce(std::string_view nonce) {
 std::optional<QueuedCommand> CommandTables::first_pending(std::string_view station) {
   return sql_.first<QueuedCommand>(
       "SELECT * FROM commands INDEXED BY commands_pending"
-      " WHERE station = ? AND state IN ('queued', 'sent') ORDER BY id",
+      " WHERE station = ? AND state IN ('queued', 'sent') ORDER BY turn, id",
       station);
 }
 
 std::optional<QueuedCommand> CommandTables::before(const QueuedCommand& command) {
   return sql_.first<QueuedCommand>(
-      "SELECT * FROM commands WHERE station = ? AND id < ? ORDER BY id DESC", command.station,
-      command.id);
+      "SELECT * FROM commands WHERE station = ? AND id < ? AND name != 'close' ORDER BY id DESC",
+      command.station, command.id);
 }
 
 std::vector<NextCommand> CommandTables::next_for_online(Time now) {
   return sql_.all<NextCommand>(
       "SELECT next.id, number, cancelling, session FROM stations CROSS JOIN commands AS next"
       " ON next.id = (SELECT id FROM commands INDEXED BY commands_pending"
-      "   WHERE station = stations.id AND state IN ('queued', 'sent') ORDER BY id LIMIT 1)"
+      "   WHERE station = stations.id AND state IN ('queued', 'sent') ORDER BY turn, id LIMIT 1)"
       " WHERE online_until > ? AND NOT revoked",
       now);
 }

@@ -25,6 +25,8 @@ struct QueuedCommand {
   std::string origin{};
   // It was cancelled after it was sent, so the station decides which comes first.
   bool cancelling = false;
+  // A station's pending commands go in this order, and then by id.
+  std::uint64_t turn = 0;
   // A CommandReply, once there is one.
   std::string reply{};
   std::string args{};
@@ -34,7 +36,7 @@ struct QueuedCommand {
   static auto fields(auto& self) {
     return std::tie(self.id, self.station, self.state, self.nonce, self.name, self.issuer,
                     self.reason, self.queued_at, self.number, self.origin, self.cancelling,
-                    self.reply, self.args);
+                    self.turn, self.reply, self.args);
   }
 };
 
@@ -55,14 +57,15 @@ class CommandTables : public Tables {
  public:
   using Tables::Tables;
 
-  // Sets its id.
-  void add(QueuedCommand& command);
+  // Sets its id and turn. An urgent one goes before the closes at the end of its station's queue.
+  void add(QueuedCommand& command, bool urgent);
   void save(const QueuedCommand& command);
 
   // Throws Fault::not_found.
   QueuedCommand at(std::uint64_t id);
   std::optional<QueuedCommand> with_nonce(std::string_view nonce);
   std::optional<QueuedCommand> first_pending(std::string_view station);
+  // Passes over closes.
   std::optional<QueuedCommand> before(const QueuedCommand& command);
   // The first pending command of each station that is online.
   std::vector<NextCommand> next_for_online(Time now);

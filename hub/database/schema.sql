@@ -174,11 +174,12 @@ CREATE TABLE commands (
   number INTEGER NOT NULL,
   origin TEXT NOT NULL,
   cancelling INTEGER NOT NULL,
+  turn INTEGER NOT NULL,
   reply TEXT NOT NULL,
   args TEXT NOT NULL
 ) STRICT;
 CREATE INDEX commands_by_station ON commands (station, id);
-CREATE INDEX commands_pending ON commands (station, id) WHERE state IN ('queued', 'sent');
+CREATE INDEX commands_pending ON commands (station, turn, id) WHERE state IN ('queued', 'sent');
 CREATE UNIQUE INDEX commands_by_nonce ON commands (nonce);
 
 CREATE TABLE rejections (

@@ -25,7 +25,10 @@ struct EnrolledStation {
   // That report, with any later events folded in.
   Packed<Tally> tally{};
 
-  bool online(Time now) const { return !revoked && now < online_until; }
+  // A heartbeat from the future, after the hub's clock was set back, proves nothing.
+  bool online(Time now) const {
+    return !revoked && now < online_until && heard_at < now + std::chrono::minutes(1);
+  }
 
   static auto fields(auto& self) {
     return std::tie(self.id, self.online_until, self.revoked, self.groups, self.certificate,
