@@ -56,3 +56,10 @@ function(redtag_subfolders)
     add_subdirectory(${folder})
   endforeach()
 endfunction()
+
+# Of an inline function's copies the linker keeps the first, which should be one built for speed.
+function(redtag_link_hot_folders_first program)
+  foreach(folder IN LISTS hot_folders)
+    target_sources(${program} PRIVATE $<$<CONFIG:Release>:$<TARGET_OBJECTS:${folder}>>)
+  endforeach()
+endfunction()
