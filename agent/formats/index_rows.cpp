@@ -89,7 +89,7 @@ class IndexRows final : public RowReader {
     return false;
   }
 
-  void add(const Row& row, const RecordSink& sink) override {
+  void add(const SavedRow& row, const RecordSink& sink) override {
     if (repeats_header(row.cells)) return adopt(columns_for(row.cells, options_));
     if (!sink) return refuse_other_header(row.cells);
     write_fields(row.cells);

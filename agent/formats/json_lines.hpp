@@ -26,7 +26,7 @@ class JsonLinesSplitter final : public Splitter {
 
  private:
   LineReader::LineSink joining(const RecordSink& sink) {
-    return [this, &sink](const Line& line) { joiner_.add(line, sink); };
+    return [this, &sink](const SourceLine& line) { joiner_.add(line, sink); };
   }
 
   LineReader reader_;

@@ -9,7 +9,7 @@
 namespace redtag {
 namespace {
 
-std::size_t indent_of(const Line& line) {
+std::size_t indent_of(const SourceLine& line) {
   const std::size_t start = line.raw.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
   return line.raw.find_first_not_of(" \t", start) - start;
 }
@@ -35,7 +35,7 @@ bool starts_with_closer(std::string_view text) {
 
 }  // namespace
 
-void LineJoiner::add(const Line& line, const RecordSink& sink) {
+void LineJoiner::add(const SourceLine& line, const RecordSink& sink) {
   // Giving up may start another record, from the line that was on trial.
   while (!kept_.empty()) {
     if (join(line, sink)) return;
@@ -56,7 +56,7 @@ void LineJoiner::flush(const RecordSink& sink) {
   while (!kept_.empty()) give_up(sink);
 }
 
-void LineJoiner::begin(const Line& line, const RecordSink& sink) {
+void LineJoiner::begin(const SourceLine& line, const RecordSink& sink) {
   const std::string_view text = line.record.payload;
   const std::string_view raw = after_framing(line.raw);
   if (!raw.starts_with('{') && !raw.starts_with('[')) return sink(line.record);
@@ -73,7 +73,7 @@ void LineJoiner::begin(const Line& line, const RecordSink& sink) {
 }
 
 // Returns whether the line is dealt with.
-bool LineJoiner::join(const Line& line, const RecordSink& sink) {
+bool LineJoiner::join(const SourceLine& line, const RecordSink& sink) {
   if (!has_body_ && kept_.size() + line.raw.size() > kMaxRecordBytes) return false;
   if (line.blank()) {
     append(line.raw);
@@ -162,7 +162,7 @@ void LineJoiner::give_up(const RecordSink& sink) {
   const std::size_t end = trial_start == 0 || trial_is_nested_ ? kept.size() : trial_start;
   sink({.line = first_line_, .payload = unframed(std::string_view(kept).substr(0, end))});
   const std::string_view rest = std::string_view(kept).substr(end);
-  const Line trial{{.line = trial_line_, .payload = unframed(rest)}, rest};
+  const SourceLine trial{{.line = trial_line_, .payload = unframed(rest)}, rest};
   if (!trial.blank()) begin(trial, sink);
 }
 

@@ -20,7 +20,7 @@ namespace redtag {
 // unless the next one belongs.
 class LineJoiner {
  public:
-  void add(const Line& line, const RecordSink& sink);
+  void add(const SourceLine& line, const RecordSink& sink);
   bool undecided() const;
   // Gives out whatever is kept.
   void flush(const RecordSink& sink);
@@ -28,8 +28,8 @@ class LineJoiner {
  private:
   enum class Fit { foreign, on_trial, belongs };
 
-  void begin(const Line& line, const RecordSink& sink);
-  bool join(const Line& line, const RecordSink& sink);
+  void begin(const SourceLine& line, const RecordSink& sink);
+  bool join(const SourceLine& line, const RecordSink& sink);
   Fit fit_of(std::string_view text, std::size_t indent) const;
   bool starts_another(std::string_view text, std::size_t indent) const;
   bool closes_by_layout(std::string_view text, std::size_t indent) const;

@@ -10,7 +10,7 @@
 
 namespace redtag {
 
-struct Line {
+struct SourceLine {
   // The line without its framing, as the record it would be on its own.
   Record record;
   // With its framing and its line end. Empty if that is too long to hold.
@@ -23,7 +23,7 @@ struct Line {
 // only in a file that shows itself to be CR-only; elsewhere it is a byte of its line.
 class LineReader {
  public:
-  using LineSink = std::function<void(const Line&)>;
+  using LineSink = std::function<void(const SourceLine&)>;
 
   // Throws Fault::refused for UTF-16.
   void feed(std::string_view chunk, const LineSink& sink);
@@ -49,7 +49,7 @@ class LineReader {
   // The unfinished line is in one or the other.
   std::string partial_;
   std::optional<PayloadBuffer> long_line_;
-  Line line_;
+  SourceLine line_;
 };
 
 }  // namespace redtag

@@ -11,7 +11,7 @@
 namespace redtag {
 
 // A row below a table's header. It borrows its bytes.
-struct Row {
+struct SavedRow {
   std::uint64_t line;
   // As saved: the row, and then its line end.
   std::string_view saved;
@@ -31,7 +31,7 @@ class RowReader {
 
   // Whether a row found above the header could be data, so that it must not be skipped as a title.
   virtual bool could_be_data(const Cells& cells) const = 0;
-  virtual void add(const Row& row, const RecordSink& sink) = 0;
+  virtual void add(const SavedRow& row, const RecordSink& sink) = 0;
   virtual void add_oversize(const Record& record, const RecordSink& sink) = 0;
   virtual void finish(const RecordSink& /*sink*/) {}
 };

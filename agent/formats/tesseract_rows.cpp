@@ -86,7 +86,7 @@ class TesseractRows final : public RowReader {
     return 2 * count_filled(cells) > layout_.size();
   }
 
-  void add(const Row& row, const RecordSink& sink) override {
+  void add(const SavedRow& row, const RecordSink& sink) override {
     if (const auto layout = tsv_layout_of(row.cells)) {
       layout_ = *layout;
       return finish(sink);
@@ -129,7 +129,7 @@ class TesseractRows final : public RowReader {
     LineId last_line{};
   };
 
-  void keep_saved(const Row& row) {
+  void keep_saved(const SavedRow& row) {
     page_.saved.append(page_.last_end).append(row.saved);
     page_.last_end = row.saved_end;
     if (!page_.hash && page_.saved.size() > kMaxRecordBytes) page_.hash.emplace();
