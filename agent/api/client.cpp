@@ -2,6 +2,8 @@
 
 #include "agent/api/handover.hpp"
 #include "agent/api/store_lock.hpp"
+#include "agent/interlock/hooks.hpp"
+#include "agent/station/gate_file.hpp"
 #include "platform/http/http_client.hpp"
 
 namespace redtag {
@@ -15,11 +17,41 @@ std::string hand_over(const File& agent, std::string_view path, std::string_view
   throw Error(fault_named(failure["code"].text()), failure["error"].text());
 }
 
+void submit_through(const File& agent, Submission& submission) {
+  const std::string answer =
+      hand_over(agent, kHandoverSubmit,
+                to_bytes(SubmitRequest{submission.source, submission.report, submission.records,
+                                       submission.image.filename()}));
+  const auto reply = from_bytes<SubmitReply>(answer);
+  submission.records.remove_prefix(submission.records.size() -
+                                   static_cast<std::size_t>(reply.bytes_left));
+  submission.verdicts += reply.verdicts;
+  submission.totals += reply.totals;
+}
+
 }  // namespace
 
 Station& Client::station() {
-  if (!station_) station_.emplace(config_, system_clock());
-  return *station_;
+  if (station_) return *station_;
+  stop_scanner_on_crash(config_);
+  return station_.emplace(config_, system_clock());
+}
+
+void Client::take_turn(bool insist_on_hook,
+                       const std::function<void(const std::optional<File>&)>& work) {
+  bool alone = false;
+  try {
+    const StoreLock lock(config_.data);
+    alone = !lock.agent();
+    work(lock.agent());
+  } catch (const Error& error) {
+    const bool unusable = error.fault() == Fault::damaged || error.fault() == Fault::newer;
+    if (alone && unusable) set_gate_file(config_.data, false);
+    if (alone && (unusable || error.fault() == Fault::full))
+      run_hooks_now(config_, error.what(), false);
+    throw;
+  }
+  if (alone) run_hooks_now(config_, station().stop_cause(), insist_on_hook);
 }
 
 void Client::make_store() {
@@ -29,13 +61,15 @@ void Client::make_store() {
 }
 
 Page Client::step(std::string_view operation, std::string_view arguments, std::string_view cursor) {
-  const StoreLock lock(config_.data);
-  if (!lock.agent()) {
-    return perform_step(station(), operation_named(operation), Json::parse(arguments, Fault::usage),
-                        cursor);
-  }
-  const std::string request = to_bytes(StepRequest{operation, arguments, cursor});
-  return from_bytes<Page>(hand_over(*lock.agent(), kHandoverStep, request));
+  Page page;
+  const bool sets_state = (operation == "halt" || operation == "resume") && cursor.empty();
+  take_turn(sets_state, [&](const std::optional<File>& agent) {
+    page = agent ? from_bytes<Page>(hand_over(*agent, kHandoverStep,
+                                              to_bytes(StepRequest{operation, arguments, cursor})))
+                 : perform_step(station(), operation_named(operation),
+                                Json::parse(arguments, Fault::usage), cursor);
+  });
+  return page;
 }
 
 void Client::perform(std::string_view operation, std::string_view arguments,
@@ -55,26 +89,14 @@ Json Client::ask(std::string_view operation, std::string_view arguments) {
 }
 
 void Client::submit(Submission& submission) {
-  for (;;) {
-    const StoreLock lock(config_.data);
-    if (lock.agent()) {
-      const std::string answer =
-          hand_over(*lock.agent(), kHandoverSubmit,
-                    to_bytes(SubmitRequest{submission.source, submission.report, submission.records,
-                                           submission.image.filename()}));
-      const auto reply = from_bytes<SubmitReply>(answer);
-      submission.records.remove_prefix(submission.records.size() -
-                                       static_cast<std::size_t>(reply.bytes_left));
-      submission.verdicts += reply.verdicts;
-      submission.totals += reply.totals;
-      return;
-    }
-    // With no agent to do it, what a crash left unfinished is done first.
-    if (!station().continue_work()) {
+  for (bool submitted = false; !submitted;) {
+    take_turn(false, [&](const std::optional<File>& agent) {
+      // With no agent to do it, what a crash left unfinished is done first.
+      if (!agent && station().continue_work()) return;
       Submission* const only = &submission;
-      station().submit({&only, 1});
-      return;
-    }
+      agent ? submit_through(*agent, submission) : void(station().submit({&only, 1}));
+      submitted = true;
+    });
   }
 }
 

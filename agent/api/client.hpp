@@ -30,6 +30,9 @@ class Client {
  private:
   Page step(std::string_view operation, std::string_view arguments, std::string_view cursor);
   Station& station();
+  // Runs `work` under the lock or with the agent. With no agent, the interlock is ours to run.
+  void take_turn(bool insist_on_hook,
+                 const std::function<void(const std::optional<File>& agent)>& work);
 
   Config config_;
   std::optional<Station> station_;

@@ -16,6 +16,25 @@ std::string view_state(std::string_view line) {
   return (is_halted(row) ? printable(halt_advice(row)) : "Scanning.") + "\n";
 }
 
+std::string view_doors(const Json& row) {
+  std::string text;
+  if (const Json interlock = row["interlock"]) {
+    text += fmt::format("Scanner  asked to {}, {}confirmed", shown(interlock["asked"]),
+                        interlock["confirmed"].flag_or() ? "" : "not ");
+    for (const Json& problem : {interlock["problem"], interlock["while_scanning"]["problem"]}) {
+      if (problem) text += "; " + shown(problem);
+    }
+    text += '\n';
+  }
+  for (const Json& folder : row["hot_folders"].elements()) {
+    text += fmt::format("Folder   {}: {} done, {} refused, {} waiting for an image or marker",
+                        shown(folder["path"]), number_in(folder, "done"),
+                        number_in(folder, "refused"), number_in(folder, "waiting"));
+    text += (folder["problem"] ? "; " + shown(folder["problem"]) : "") + '\n';
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string view_status(std::string_view line) {
@@ -44,6 +63,7 @@ std::string view_status(std::string_view line) {
                       counted(row["unsynced"].number(), "event"), shown_time(row, "last_synced"));
   if (const Json problem = row["link"]["problem"]) text += "; " + shown(problem);
   text += '\n';
+  text += view_doors(row);
   for (const Json& warning : row["warnings"].elements())
     text += "Warning  " + shown(warning) + '\n';
   for (const std::string_view key : {"reload_problem", "metrics_problem"}) {

@@ -79,7 +79,7 @@ bool keeps_all_pages(const Json& pages) {
 Config read_config(const Json& settings, const Path& folder, const Path& data, ConfigPart part) {
   if (!settings.is_object()) settings.reject("must be an object");
   settings.allow_only({"station_id", "data", "rules", "halt", "poison_limit", "store", "log_level",
-                       "formats", "pages", "metrics", "mqtt"});
+                       "formats", "pages", "metrics", "interlock", "hot_folders", "mqtt"});
   settings["store"].allow_only({"max_mb"});
 
   Config config;
@@ -104,6 +104,8 @@ Config read_config(const Json& settings, const Path& folder, const Path& data, C
     config.quota_bytes = max_mb.number(1, kMaxQuotaMb) << 20U;
   }
   config.keep_all_pages = keeps_all_pages(settings["pages"]);
+  config.interlock = read_interlock(settings["interlock"], folder);
+  config.hot_folders = read_hot_folders(settings["hot_folders"], folder, config.data);
   config.log_level = log_level_named(settings["log_level"].text_or("info"));
   settings["metrics"].allow_only({"listen"});
   if (const Json listen = settings["metrics"]["listen"]) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "agent/config/scanner_config.hpp"
 #include "agent/formats/format_options.hpp"
 #include "agent/protocol/policy.hpp"
 #include "agent/rules/rule_set.hpp"
@@ -42,6 +43,8 @@ struct Config {
   std::optional<MqttConfig> mqtt;
   // Empty for no TCP listener.
   std::string metrics_listen;
+  InterlockConfig interlock;
+  std::vector<HotFolderConfig> hot_folders;
 };
 
 enum class ConfigPart { all, data_folder };

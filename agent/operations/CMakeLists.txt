@@ -1,1 +1,1 @@
-redtag_folder(operations USES station formats)
+redtag_folder(operations USES station formats interlock)

@@ -1,6 +1,7 @@
 #include "agent/operations/steps.hpp"
 #include "agent/station/acks.hpp"
 #include "agent/station/credentials.hpp"
+#include "agent/station/gate_file.hpp"
 #include "agent/station/ledger.hpp"
 #include "agent/store/verify.hpp"
 
@@ -67,6 +68,7 @@ void step_verify(Step& step) {
     step.total = number_of(step.desk.tally().sequence);
     return;
   }
+  forget_damage(step.desk.folder);
   step.add_row([&](JsonWriter& json) {
     report_verified(json, check.anchor, check.reached);
     json.number("ledger_lines", check.lines).number("entries", check.entries);

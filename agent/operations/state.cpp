@@ -1,4 +1,6 @@
+#include "agent/interlock/hooks.hpp"
 #include "agent/operations/steps.hpp"
+#include "agent/pages/page_store.hpp"
 #include "agent/station/credentials.hpp"
 #include "agent/station/halt.hpp"
 
@@ -68,11 +70,13 @@ void report_status(JsonWriter& json, Station& station, Desk& desk) {
   json.number("quota_bytes", desk.quota_bytes).number("free_bytes", free_space(desk.folder));
   json.flag("clock_trusted", desk.now.trusted).text("version", REDTAG_VERSION);
 
+  json.number("pages_waiting", PageStore(desk.folder).count_waiting());
   json.number("last_command", tally.last_command);
   report_warnings(json, station.config(), desk);
 
   for (const auto& report : station.reporters()) report(json);
   if (!station.reporters().empty()) return;
+  report_hooks(json, station.config(), station.stop_cause().has_value());
   const std::optional<MqttConfig>& mqtt = station.config().mqtt;
   json.object("link").flag("connected", false);
   json.text("problem", mqtt && !mqtt->url.empty() ? "`redtag run` is not running" : kNoBroker);

@@ -4,6 +4,7 @@
 
 #include "agent/api/socket_api.hpp"
 #include "agent/api/store_lock.hpp"
+#include "agent/interlock/interlock.hpp"
 #include "agent/link/link.hpp"
 #include "agent/service/housekeeper.hpp"
 #include "agent/service/metrics.hpp"
@@ -12,6 +13,21 @@
 #include "agent/service/watchdog.hpp"
 
 namespace redtag {
+namespace {
+
+std::unique_ptr<Station> open_or_stop_scanner(const Config& config) {
+  stop_scanner_on_crash(config);
+  try {
+    auto station = std::make_unique<Station>(config, system_clock());
+    station->write([](Desk&) {});
+    return station;
+  } catch (const std::exception& failure) {
+    stop_scanner_now(config, failure.what());
+    throw;
+  }
+}
+
+}  // namespace
 
 void run_agent(const std::function<Config()>& load_config) {
   const ServiceManager manager;
@@ -27,9 +43,10 @@ void run_agent(const std::function<Config()>& load_config) {
   // Caught from here on, so that one sent during start-up waits for the Reloader.
   loop.on_signal(SIGHUP, [] {});
 
-  Station station(config, system_clock());
+  const std::unique_ptr<Station> opened = open_or_stop_scanner(config);
+  Station& station = *opened;
+  Interlock interlock(loop, station);
   const Housekeeper housekeeper(loop, station);
-  station.write([](Desk&) {});
   const PageKeeper page_keeper(loop, station);
   CommitQueue commits(loop, station);
   Metrics metrics(loop, station);
@@ -37,6 +54,7 @@ void run_agent(const std::function<Config()>& load_config) {
   Link link(loop, station);
   Watchdog watchdog(loop, station, manager);
   Reloader reloader(loop, station, manager, load_config, [&] {
+    interlock.refresh();
     metrics.listen();
     link.restart();
   });

@@ -15,6 +15,7 @@ Housekeeper::Housekeeper(EventLoop& loop, Station& station)
   station_.on_change([this] {
     if (!soon_.pending()) soon_.after(kAfterChange, [this] { tend(); });
   });
+  soon_.after({}, [this] { tend(); });
 }
 
 void Housekeeper::tend() {

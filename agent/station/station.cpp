@@ -1,6 +1,7 @@
 #include "agent/station/station.hpp"
 
 #include "agent/pages/page_store.hpp"
+#include "agent/station/gate_file.hpp"
 #include "agent/station/redrive.hpp"
 #include "agent/store/freeing.hpp"
 
@@ -64,18 +65,33 @@ void Station::transact(Transaction::Access access, const Work& work) {
     Desk desk{store,        rules_in_force(store), moment_of(clock_, store.tally()),
               config_.data, config_.quota_bytes,   document_,
               identity_};
+    const auto cause = [&] {
+      return desk.tally().halt ? desk.tally().halt->cause : stoppage(desk);
+    };
+    set_gate(cause());
     if (access == Transaction::Access::read) return work(desk);
     adopt_configuration(desk);
     work(desk);
+    // The gate closes before the commit and opens after it, so a crash between them leaves it shut.
+    std::optional<std::string> after = cause();
+    if (after) set_gate(after);
     store.commit();
+    if (!after && stop_cause_) set_gate(std::nullopt);
   } catch (const Error& error) {
     if (error.fault() == Fault::system && access == Transaction::Access::write) ++failed_writes_;
     if (error.fault() == Fault::damaged && !damage_) {
       damage_ = error.what();
+      set_gate(damage_);
+      note_damage(config_.data, *damage_);
       notify();
     }
     throw;
   }
+}
+
+void Station::set_gate(std::optional<std::string> stop_cause) {
+  stop_cause_ = std::move(stop_cause);
+  set_gate_file(config_.data, !stop_cause_);
 }
 
 void Station::read(const Work& work) { transact(Transaction::Access::read, work); }
@@ -139,6 +155,7 @@ void Station::claim_bulk_redrive() { bulk_claimed_until_ = clock_.uptime() + kBu
 
 std::optional<std::string> Station::stoppage(Desk& desk) const {
   if (damage_) return damage_;
+  if (auto earlier = noted_damage(config_.data)) return earlier;
   if (desk.room() < Room::full) return std::nullopt;
   if (desk.store.tables().bytes_used() < config_.quota_bytes) {
     return fmt::format("the disk that holds {} is full; intake goes on once there is room",

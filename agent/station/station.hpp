@@ -40,6 +40,8 @@ class Station {
   // Why scanning must stop although no halt is journalled, if it must.
   std::optional<std::string> stoppage(Desk& desk) const;
   bool scanning();
+  // Why the last transaction left the scanner stopped, if it did. The gate file agrees.
+  const std::optional<std::string>& stop_cause() const { return stop_cause_; }
   bool damaged() const { return damage_.has_value(); }
   // How many writes the operating system has failed, other than for want of room.
   std::uint64_t failed_writes() const { return failed_writes_; }
@@ -58,6 +60,7 @@ class Station {
   void adopt_configuration(Desk& desk) const;
   RuleSet rules_in_force(Transaction& store);
   void notify() const;
+  void set_gate(std::optional<std::string> stop_cause);
 
   Config config_;
   const Clock& clock_;
@@ -68,6 +71,7 @@ class Station {
   // Once the store has shown damage, this process writes nothing more to it.
   std::optional<std::string> damage_;
   std::uint64_t failed_writes_ = 0;
+  std::optional<std::string> stop_cause_;
   Milliseconds bulk_claimed_until_{};
   std::vector<std::function<void()>> listeners_;
   std::vector<std::function<void(JsonWriter&)>> reporters_;

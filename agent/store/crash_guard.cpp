@@ -15,6 +15,7 @@ constexpr std::array kCrashSignals{SIGSEGV, SIGBUS, SIGFPE};
 
 thread_local const std::string* current_report = nullptr;
 std::array<struct sigaction, kCrashSignals.size()> earlier_handlers;
+std::function<void(const std::string&)> last_act;
 
 void on_crash(int /*signal*/) {
   CrashGuard::trip();
@@ -41,7 +42,12 @@ void CrashGuard::trip() {
   if (current_report == nullptr) return;
   [[maybe_unused]] const auto written =
       write(STDERR_FILENO, current_report->data(), current_report->size());
+  if (last_act) std::exchange(last_act, nullptr)(*current_report);
   _exit(1);
+}
+
+void CrashGuard::set_last_act(std::function<void(const std::string&)> act) {
+  last_act = std::move(act);
 }
 
 CrashGuard::CrashGuard(const std::string& report) : outer_(std::exchange(current_report, &report)) {

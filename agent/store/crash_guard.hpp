@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 namespace redtag {
@@ -12,6 +13,10 @@ class CrashGuard {
   static void install();
   // Ends the process as a crash under the current guard would. Does nothing outside one.
   static void trip();
+
+  // Gets the report before the process ends. Such a crash is a bad read in the store's map, with
+  // no lock held, so ordinary code can run; it must not use the store.
+  static void set_last_act(std::function<void(const std::string&)> act);
 
   explicit CrashGuard(const std::string& report);
   CrashGuard(const CrashGuard&) = delete;

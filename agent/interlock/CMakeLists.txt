@@ -1,0 +1,1 @@
+redtag_folder(interlock USES station loop)

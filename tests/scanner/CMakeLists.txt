@@ -1,0 +1,2 @@
+redtag_tests(scanner pages)
+add_dependencies(scanner_tests redtag)

@@ -1,0 +1,64 @@
+#include "tests/scanner/site.hpp"
+
+namespace redtag::testing {
+namespace {
+
+class SiteRulesTest : public Site {
+ protected:
+  // mro-basic with these members under x-redtag.
+  void use_settings(std::string_view settings, std::string_view config = "") const {
+    write("rules.json", fmt::format(R"({{"type": "object", "x-redtag": {{{}}}, "properties": {{
+        "aircraft_registration": {{"type": "string"}}, "part_number": {{"type": "string"}},
+        "work_order_id": {{"type": "string"}}, "ata_chapter": {{"type": "integer"}}}}}})",
+                                    settings));
+    station.configure(fmt::format(R"({{{} "rules": "rules.json"}})", config));
+  }
+  std::string use_fleet_list() const {
+    const std::string csv = write("fleet.csv", "Type;Tail\r\nB757;N512DL\r\nA320;N908AN\r\n");
+    const std::string hash =
+        station.row({"lists", "add", csv, "--column", "Tail"})["sha256"].text();
+    use_settings(fmt::format(
+        R"("lists": {{"fleet": {{"field": "aircraft_registration", "sha256": "{}"}}}})", hash));
+    return hash;
+  }
+};
+
+TEST_F(SiteRulesTest, AListJudgesThroughEveryDoor) {
+  use_fleet_list();
+  const std::string csv = write("index.csv",
+                                "aircraft_registration,ata_chapter,part_number,work_order_"
+                                "id\nN512DL,24,P1,W1\nN513DL,24,P1,W1\n");
+  EXPECT_FALSE(
+      station.rows({"check", "--rules", at("rules.json"), csv}, "", 1).at(1)["valid"].flag_or());
+  for (const bool with_agent : {false, true}) {
+    if (with_agent) station.start();
+    const std::vector<Json> verdicts = station.rows({"submit", csv});
+    EXPECT_TRUE(verdicts.at(0)["ledger_key"]);
+    EXPECT_EQ(verdicts.at(1)["errors"].elements().at(0)["code"].text(), "not_listed");
+  }
+}
+
+TEST_F(SiteRulesTest, AMissingListCanBeAddedAlthoughTheRulesNeedIt) {
+  const std::string hash = use_fleet_list();
+  remove(at("data/lists") / hash);
+  EXPECT_THAT(station.run({"submit", "-"}, card(1)).err, HasSubstr(hash + " is not here"));
+  use_fleet_list();
+  EXPECT_EQ(station.row({"submit", "-"}, card(1))["verdict"].text(), "accepted");
+}
+
+TEST_F(SiteRulesTest, OnlyJudgingReadsAListAndADamagedOneJudgesNothing) {
+  const std::string list = "data/lists/" + use_fleet_list();
+  station.row({"submit", "-"}, card(1));
+  const std::string sound = text(list);
+  write(list, sound + "ZZZ\n");
+  EXPECT_EQ(station.run({"gate"}).status, 0);
+  EXPECT_THAT(station.run({"submit", "-"}, card(2)).err, HasSubstr("does not have that hash"));
+  EXPECT_EQ(station.count("received"), 1U);
+
+  use_fleet_list();
+  station.row({"verify"});
+  EXPECT_EQ(station.row({"submit", "-"}, card(2))["verdict"].text(), "accepted");
+}
+
+}  // namespace
+}  // namespace redtag::testing
