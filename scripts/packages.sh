@@ -13,6 +13,7 @@ demo_tools=(curl jq mosquitto)
 test_tools=(
   "${demo_tools[@]}" mosquitto-clients openssl prometheus sqlite3 zstd
   python3 python3-cryptography python3-jwt python3-paho-mqtt python3-zstandard
+  fonts-dejavu-core python3-pil sane-utils tesseract-ocr tesseract-ocr-eng
 )
 package_tools=(debootstrap lintian procps qemu-user-static systemd systemd-container)
 lint_tools=(clang-format clang-tidy flake8 mypy python3 shellcheck)

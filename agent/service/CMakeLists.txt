@@ -1,1 +1,1 @@
-redtag_folder(service USES api link)
+redtag_folder(service USES api hotfolder link)

@@ -4,6 +4,7 @@
 
 #include "agent/api/socket_api.hpp"
 #include "agent/api/store_lock.hpp"
+#include "agent/hotfolder/hot_folder.hpp"
 #include "agent/interlock/interlock.hpp"
 #include "agent/link/link.hpp"
 #include "agent/service/housekeeper.hpp"
@@ -49,12 +50,14 @@ void run_agent(const std::function<Config()>& load_config) {
   const Housekeeper housekeeper(loop, station);
   const PageKeeper page_keeper(loop, station);
   CommitQueue commits(loop, station);
+  HotFolders hot_folders(loop, station, commits);
   Metrics metrics(loop, station);
   const SocketApi api(loop, station, commits, [&](const auto& request) { metrics.serve(request); });
   Link link(loop, station);
   Watchdog watchdog(loop, station, manager);
   Reloader reloader(loop, station, manager, load_config, [&] {
     interlock.refresh();
+    hot_folders.refresh();
     metrics.listen();
     link.restart();
   });

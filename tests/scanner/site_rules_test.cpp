@@ -9,7 +9,7 @@ class SiteRulesTest : public Site {
   void use_settings(std::string_view settings, std::string_view config = "") const {
     write("rules.json", fmt::format(R"({{"type": "object", "x-redtag": {{{}}}, "properties": {{
         "aircraft_registration": {{"type": "string"}}, "part_number": {{"type": "string"}},
-        "work_order_id": {{"type": "string"}}, "ata_chapter": {{"type": "integer"}}}}}})",
+        "work_order_id": {{"type": "string"}}, "confidence": {{}}, "ata_chapter": {{"type": "integer"}}}}}})",
                                     settings));
     station.configure(fmt::format(R"({{{} "rules": "rules.json"}})", config));
   }
@@ -58,6 +58,47 @@ TEST_F(SiteRulesTest, OnlyJudgingReadsAListAndADamagedOneJudgesNothing) {
   use_fleet_list();
   station.row({"verify"});
   EXPECT_EQ(station.row({"submit", "-"}, card(2))["verdict"].text(), "accepted");
+}
+
+TEST_F(SiteRulesTest, CoercionsAreCountedAndTheirRateHalts) {
+  use_settings(R"("coerce": {"ata_chapter": ["number"]})",
+               R"("halt": {"window": 10, "coercion_threshold": 0.2},)");
+  for (int order = 1; order <= 3; ++order) {
+    const std::string record =
+        fmt::format(R"({{"work_order_id": "{}", "ata_chapter": "24"}})", order);
+    EXPECT_THAT(station.row({"submit", "-"}, record, order < 3 ? 0 : 3)["coerced"].texts(),
+                ElementsAre("ata_chapter"));
+  }
+  const Json status = station.row({"status"});
+  EXPECT_EQ(status["coercions"]["ata_chapter"].number(), 3U);
+  EXPECT_THAT(status["halt"]["cause"].text(), HasSubstr("ata_chapter"));
+  EXPECT_EQ(station.rows({"ledger"}).at(0)["record"]["ata_chapter"].number(), 24U);
+}
+
+TEST_F(SiteRulesTest, LowConfidenceHasItsOwnCounterAndRate) {
+  use_settings(R"("confidence": {"field": "confidence", "floor": 65})",
+               R"("halt": {"window": 10, "threshold": 0, "low_confidence_threshold": 0.2},)");
+  for (int order = 1; order <= 3; ++order) {
+    const std::string record =
+        fmt::format(R"({{"work_order_id": "{}", "confidence": {{"work_order_id": 40}}}})", order);
+    EXPECT_EQ(station.row({"submit", "-"}, record, order < 3 ? 0 : 3)["verdict"].text(),
+              "quarantined");
+  }
+  EXPECT_EQ(station.count("low_confidence"), 3U);
+  EXPECT_THAT(station.row({"status"})["halt"]["cause"].text(), HasSubstr("confidence"));
+}
+
+TEST_F(SiteRulesTest, ACoverSheetIsJournalledAndOnItsReceiptButIsNoViolation) {
+  use_settings(
+      R"("skip": {"cover_sheet": {"type": "object", "required": ["batch"]}})",
+      R"("halt": {"threshold": 0}, "hot_folders": [{"path": "in", "settle_seconds": 0.05}],)");
+  write("in/box.jsonl", "{\"batch\": 12}\n" + cards(1, 1));
+  station.start();
+  ASSERT_TRUE(appears("in/done/box.jsonl.receipt"));
+  EXPECT_EQ(Json::parse(text("in/done/box.jsonl.receipt"))["skipped"].number(), 1U);
+  EXPECT_EQ(station.row({"verify"})["skipped"].number(), 1U);
+  EXPECT_EQ(station.count("received"), 1U);
+  EXPECT_EQ(text("data/gate"), "scan\n");
 }
 
 }  // namespace
