@@ -70,7 +70,7 @@ TEST_F(SiteRulesTest, CoercionsAreCountedAndTheirRateHalts) {
                 ElementsAre("ata_chapter"));
   }
   const Json status = station.row({"status"});
-  EXPECT_EQ(status["coercions"]["ata_chapter"].number(), 3U);
+  EXPECT_EQ(status["coercions_by_field"]["ata_chapter"].number(), 3U);
   EXPECT_THAT(status["halt"]["cause"].text(), HasSubstr("ata_chapter"));
   EXPECT_EQ(station.rows({"ledger"}).at(0)["record"]["ata_chapter"].number(), 24U);
 }
