@@ -50,7 +50,7 @@ class Consumer:
         self.pieces: dict[bytes, dict[int, bytes]] = {}
         self.journal = journal.open("ab")
         kept = list(blocks_in(journal.read_bytes()))
-        self.journal.truncate(sum(len(block) for _, _, block in kept))  # half a block, after a crash
+        self.journal.truncate(sum(len(block) for _, _, block in kept))  # a crash leaves half
         self.tip = kept[-1][1] if kept else {"sequence": 0, "hash": "0" * 64}
         self.held = {"0" * 64} | {end["hash"] for _, end, _ in kept}
 

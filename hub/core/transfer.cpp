@@ -116,8 +116,9 @@ void export_up_to(Hub& hub, const StoredBlock& tip, const Path& folder, const Ro
                            number_of(tip.end.sequence), tip.end.hash.hex().substr(0, 8));
   ReplacingFile out(path);
   out.file().write(export_frame(manifest));
-  for (auto id = ids.rbegin(); id != ids.rend(); ++id) {
-    with_block(hub.database, blocks.at(*id),
+  std::ranges::reverse(ids);
+  for (const std::uint64_t id : ids) {
+    with_block(hub.database, blocks.at(id),
                [&](const Block& block) { out.file().write(block.bytes()); });
   }
   out.file().write(export_frame(ExportTrailer{tip.end, tip.signed_batch}));
