@@ -9,16 +9,6 @@ namespace {
 
 using Warnings = std::vector<std::string>;
 
-void report_halt(JsonWriter& json, const EnrolledStation& station) {
-  if (const std::optional<Halt>& halt = station.tally.halt) {
-    json.object("halt").text("id", halt->id).text("cause", halt->cause).text_if_any("by", halt->by);
-    json.text("at", format_time(halt->at.time)).end_object();
-  } else if (const Json cause = Json::parse(station.report)["halt"]["cause"];
-             cause && report_is_current(station)) {
-    json.object("halt").text("cause", cause.text()).end_object();
-  }
-}
-
 void report_sync(JsonWriter& json, Database& database, const EnrolledStation& station,
                  Warnings& warnings) {
   const Tally& tally = station.tally;
@@ -85,6 +75,16 @@ std::string_view members_of(std::string_view object) {
 }
 
 }  // namespace
+
+void report_halt(JsonWriter& json, const EnrolledStation& station) {
+  if (const std::optional<Halt>& halt = station.tally.halt) {
+    json.object("halt").text("id", halt->id).text("cause", halt->cause).text_if_any("by", halt->by);
+    json.text("at", format_time(halt->at.time)).end_object();
+  } else if (const Json cause = Json::parse(station.report)["halt"]["cause"];
+             cause && report_is_current(station)) {
+    json.object("halt").text("cause", cause.text()).end_object();
+  }
+}
 
 void list_stations(Hub& hub, const Rows& rows) {
   hub.database.read([&] {

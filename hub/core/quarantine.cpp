@@ -57,6 +57,10 @@ void Quarantine::fold(const StoredBlock& block, const Event& event, const Quaran
   }
   entry.conflict = in_conflict(entry);
   tables_.save(entry);
+  // One more sighting by the same station changes nothing that the queue holds.
+  const bool seen_again = event.as<Scan>() != nullptr && evidence_in(event) == nullptr;
+  if (!seen_again || holdings.size() != before.size() || entry.seen_count <= 1)
+    queue_.relist(entry);
 }
 
 void Quarantine::fold_holding(FleetEntry& entry, std::vector<Holding>& holdings,
@@ -168,6 +172,7 @@ void Quarantine::settle(const QuarantineKey& key, std::uint64_t number, const Gr
   }
   entry.conflict = false;
   tables_.save(entry);
+  queue_.relist(entry);
 }
 
 }  // namespace redtag::hub

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hub/core/ledger.hpp"
+#include "hub/core/queue.hpp"
 
 namespace redtag::hub {
 
@@ -14,7 +15,8 @@ bool is_same_correction(const Correction& correction, const std::vector<Line>& l
 // events come, because a gap may be filled long after what follows it.
 class Quarantine {
  public:
-  Quarantine(Database& database, Ledger& ledger) : tables_(database.quarantine), ledger_(ledger) {}
+  Quarantine(Database& database, Ledger& ledger)
+      : tables_(database.quarantine), ledger_(ledger), queue_(database) {}
 
   // `key` is entry_key_of(event).
   void fold(const StoredBlock& block, const Event& event, const QuarantineKey& key);
@@ -30,6 +32,7 @@ class Quarantine {
 
   QuarantineTables& tables_;
   Ledger& ledger_;
+  Queue queue_;
 };
 
 }  // namespace redtag::hub

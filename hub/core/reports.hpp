@@ -6,6 +6,8 @@
 namespace redtag::hub {
 
 void list_stations(Hub& hub, const Rows& rows);
+// Adds the member `halt`, if the station is halted.
+void report_halt(JsonWriter& json, const EnrolledStation& station);
 void list_rejections(Hub& hub, const Rows& rows);
 void report_command(JsonWriter& json, const QueuedCommand& command);
 // The hub's own events, as they were written.

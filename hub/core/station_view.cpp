@@ -1,5 +1,7 @@
 #include "hub/core/station_view.hpp"
 
+#include "hub/core/console_queries.hpp"
+
 namespace redtag::hub {
 namespace {
 
@@ -80,7 +82,9 @@ bool observe_status(Hub& hub, EnrolledStation& station, const Status& status, bo
   if (reconnected || status.journal != station.tally.journal ||
       status.head.sequence >= station.tally.sequence) {
     const std::uint64_t last_result = station.session == status.session ? station.last_command : 0;
+    const bool worked = status.head.sequence != station.reported_at;
     take_report(station, status);
+    if (worked) sample_rate(hub, station.id, Json::parse(status.report));
     station.last_command = std::max(station.last_command, last_result);
   }
   if (!status.command_key.empty()) station.command_key = status.command_key;

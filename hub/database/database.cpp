@@ -25,7 +25,7 @@ struct DerivedTable {
   const char* rows;
 };
 
-constexpr std::array<DerivedTable, 11> kDerivedTables{{
+constexpr std::array<DerivedTable, 12> kDerivedTables{{
     {"lines", "SELECT * FROM lines ORDER BY cursor"},
     {"amendments", "SELECT * FROM amendments ORDER BY cursor"},
     {"ledger_fields", "SELECT * FROM ledger_fields ORDER BY id"},
@@ -37,6 +37,7 @@ constexpr std::array<DerivedTable, 11> kDerivedTables{{
     {"entry_events", "SELECT * FROM entry_events ORDER BY entry, block, sequence"},
     {"corrections", "SELECT * FROM corrections ORDER BY entry, number"},
     {"corrected_lines", "SELECT * FROM corrected_lines ORDER BY line, entry"},
+    {"queue", "SELECT * FROM queue ORDER BY since, entry"},
     {"rule_sets", "SELECT * FROM rule_sets ORDER BY hash"},
     {"rule_changes", "SELECT * FROM rule_changes ORDER BY station, block, sequence"},
 }};

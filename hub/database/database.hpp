@@ -6,8 +6,10 @@
 
 #include "hub/database/block_tables.hpp"
 #include "hub/database/command_tables.hpp"
+#include "hub/database/console_tables.hpp"
 #include "hub/database/ledger_tables.hpp"
 #include "hub/database/quarantine_tables.hpp"
+#include "hub/database/queue_tables.hpp"
 #include "hub/database/rule_tables.hpp"
 #include "hub/database/station_tables.hpp"
 
@@ -41,6 +43,8 @@ class Database {
   BlockTables blocks{sql_};
   LedgerTables ledger{sql_};
   QuarantineTables quarantine{sql_};
+  QueueTables queue{sql_};
+  ConsoleTables console{sql_};
   RuleTables rules{sql_};
   StationTables stations{sql_};
   CommandTables commands{sql_};

@@ -41,6 +41,11 @@ CREATE TABLE lines (
 -- would dirty its own.
 CREATE UNIQUE INDEX lines_by_identity ON lines (ledger_key, id);
 
+-- The tail is what follows the key's last colon. Lines are indexed in runs, so that a commit dirties
+-- the pages of one run and not a page for each aircraft.
+CREATE INDEX lines_by_tail ON lines (cursor >> 14, upper(replace(
+  substr(ledger_key, length(rtrim(ledger_key, replace(ledger_key, ':', ''))) + 1), '-', '')));
+
 CREATE TABLE amendments (
   cursor INTEGER PRIMARY KEY,
   line INTEGER NOT NULL,
@@ -120,6 +125,19 @@ CREATE TABLE corrected_lines (
   PRIMARY KEY (line, entry)
 ) STRICT, WITHOUT ROWID;
 
+CREATE TABLE queue (
+  since INTEGER NOT NULL,
+  entry INTEGER NOT NULL UNIQUE,
+  state TEXT NOT NULL,
+  legible INTEGER NOT NULL,
+  tail TEXT NOT NULL,
+  work_order TEXT NOT NULL,
+  stations TEXT NOT NULL,
+  causes TEXT NOT NULL,
+  PRIMARY KEY (since, entry)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX queue_illegible ON queue (entry) WHERE NOT legible;
+
 CREATE TABLE rule_sets (hash BLOB PRIMARY KEY, text BLOB NOT NULL) STRICT;
 
 CREATE TABLE rule_changes (
@@ -147,6 +165,8 @@ CREATE TABLE stations (
   reported_at INTEGER NOT NULL,
   tally BLOB NOT NULL
 ) STRICT;
+
+CREATE TABLE rates (station TEXT PRIMARY KEY, samples BLOB NOT NULL) STRICT;
 
 CREATE TABLE station_keys (
   station TEXT NOT NULL,
