@@ -71,7 +71,10 @@ Diagnosis check_clock(Examination& exam) {
 
 Diagnosis check_agent(Examination& exam) {
   if (!exam.agent_running) {
-    return {exam.config.mqtt ? Health::failed : Health::warning, "it is not running",
+    const Config& config = exam.config;
+    const bool needed =
+        config.mqtt || !config.hot_folders.empty() || !config.interlock.while_scanning.empty();
+    return {needed ? Health::failed : Health::warning, "it is not running",
             "`systemctl start redtag`; if it stops again, `journalctl -u redtag` says why"};
   }
   if (const Json problem = exam.status["reload_problem"]) {
@@ -97,6 +100,8 @@ constexpr std::array kChecks{
     Check{"disk", check_disk, "check that the disk is mounted"},
     Check{"clock", check_clock, ""},
     Check{"agent", check_agent, ""},
+    Check{"hot folders", check_hot_folders, ""},
+    Check{"interlock", check_interlock, ""},
     Check{"certificates", check_certificates,
           "copy all that `redtag-hub enroll` wrote, and let the service read it: "
           "`chgrp redtag FILE; chmod 640 FILE`"},

@@ -29,9 +29,13 @@ struct Examination {
   bool broker_reached = false;
 };
 
-// Runs every check, in order. It changes nothing, and runs no hook.
+// Runs every check, in order. It makes no store, and never halts the station to try a hook.
 void examine(Client& client,
              const std::function<void(std::string_view check, const Diagnosis&)>& report);
+
+// scanner_checks.cpp
+Diagnosis check_hot_folders(Examination& exam);
+Diagnosis check_interlock(Examination& exam);
 
 // link_checks.cpp
 Diagnosis check_certificates(Examination& exam);

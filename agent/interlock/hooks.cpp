@@ -5,6 +5,7 @@
 
 #include "agent/station/gate_file.hpp"
 #include "agent/store/crash_guard.hpp"
+#include "platform/folder_owner.hpp"
 
 namespace redtag {
 namespace {
@@ -26,6 +27,11 @@ bool needs_telling(const Config& config, bool halt, bool insist) {
   const bool has_hook = !(halt ? config.interlock.on_halt : config.interlock.on_resume).empty();
   // With neither word nor problem, the command that ran it was killed.
   return has_hook && !before->confirmed && (insist || before->problem.empty());
+}
+
+File open_hook_lock(const Path& data) {
+  const AsFolderOwner owner(data);
+  return {open((data / "interlock.lock").c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0664), ""};
 }
 
 void wait_for_hook(const Config& config, const StopCause& cause) {
@@ -118,6 +124,7 @@ void Hooks::conclude(const std::string& failure) {
 // On a full disk the old word must not stand, or a later command would think its hook had run.
 void Hooks::save() const {
   if (!has_hooks(config_)) return;
+  const AsFolderOwner owner(data_);
   try {
     replace_file(data_ / kHookStateFile,
                  json_object([&](JsonWriter& json) { state_.write(json); }) + "\n", 0644);
@@ -132,8 +139,7 @@ void run_hooks_now(const Config& config, const StopCause& cause, bool insist) {
   // The gate file has the last word: another command may change the state while a hook runs here,
   // and then leaves its own hook to us.
   for (std::optional<bool> told; told != !gate_file_says_scan(config.data);) {
-    const File turn(
-        open((config.data / "interlock.lock").c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0664), "");
+    const File turn = open_hook_lock(config.data);
     // A disk too full for the lock's file is no reason to leave the scanner running.
     if (turn && flock(turn.descriptor(), LOCK_EX | LOCK_NB) != 0) return;
     const bool halt = !gate_file_says_scan(config.data);

@@ -83,6 +83,17 @@ void expose_halt(Exposition& out, const Json& status) {
              window["violations"].real() / std::max(window["records"].real(), 1.0));
 }
 
+void expose_scanner(Exposition& out, const Json& status) {
+  const Json interlock = status["interlock"];
+  out.single("interlock_failed", "1 while a program of the interlock fails.",
+             one_if(interlock["problem"] || interlock["while_scanning"]["problem"]));
+  double failing = 0;
+  for (const Json& folder : status["hot_folders"].elements()) {
+    failing += one_if(folder["problem"].is_text());
+  }
+  out.single("failing_hot_folders", "Hot folders that report a problem.", failing);
+}
+
 void expose_health(Exposition& out, const Json& status) {
   out.single("unsynced_events", "Events that the hub has not acked.", status["unsynced"].real());
   out.single("broker_connected", "1 while connected to the broker.",
@@ -113,6 +124,7 @@ std::string exposition_of(const Json& status, const Ages& ages) {
              1);
   expose_records(out, status);
   expose_halt(out, status);
+  expose_scanner(out, status);
   expose_health(out, status);
   out.single("oldest_unsynced_age_seconds", "The age of the first event that is not acked.",
              age_in_seconds(ages.oldest_unsynced, ages.now));

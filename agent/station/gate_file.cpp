@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 #include "platform/error.hpp"
+#include "platform/folder_owner.hpp"
 #include "platform/log.hpp"
 
 namespace redtag {
@@ -31,6 +32,7 @@ bool gate_file_says_scan(const Path& data) { return gate_file_says(data, kScan);
 
 void set_gate_file(const Path& data, bool scan) {
   const std::string_view word = scan ? kScan : kStop;
+  const AsFolderOwner owner(data);
   try {
     if (!gate_file_says(data, word)) replace_file(data / kGateFile, word, 0644);
   } catch (const Error& failure) {

@@ -7,6 +7,11 @@ groups:
         for: 5m
       - alert: StationHalted
         expr: redtag_halted == 1
+      - alert: InterlockFailed
+        expr: redtag_interlock_failed == 1
+      - alert: HotFolderFailing
+        expr: redtag_failing_hot_folders > 0
+        for: 5m
       - alert: StationNotSyncing
         expr: redtag_oldest_unsynced_age_seconds > 3600
       - alert: StationClockWrong

@@ -12,7 +12,7 @@ namespace {
 TEST(Root, LeavesOnlyFilesThatTheFoldersOwnerHas) {
   constexpr uid_t kService = 12345;
   if (geteuid() != 0) GTEST_SKIP() << "this needs root";
-  const StationProgram used;
+  const StationProgram used(R"({"interlock": {"on_halt": ["true"]}})");
   const StationProgram restored;
   for (const StationProgram* station : {&used, &restored}) {
     make_folder(station->data());
@@ -21,6 +21,7 @@ TEST(Root, LeavesOnlyFilesThatTheFoldersOwnerHas) {
   const Path page = used.folder().write("page.png", "an image");
   used.rows({"submit", "--page", page, "-"}, cards(1, 10, 5));
   used.row({"lists", "add", "-"}, "N512DL\n");
+  used.row({"halt", "--reason", "test"});
   // Only root can write there.
   const Path file = used.folder() / "journal.redtag";
   used.row({"export", file});

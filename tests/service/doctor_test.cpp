@@ -75,6 +75,21 @@ TEST_F(Doctor, SeesAFullStoreAndAnEmptiedOne) {
   EXPECT_THAT(finding("store"), ContainsRegex("^failed.*missing or empty"));
 }
 
+TEST_F(Doctor, SeesAMissingHookAFailingOneAndABlockedHotFolder) {
+  station_.configure(R"({"interlock": {"on_halt": ["./absent"]}})");
+  EXPECT_THAT(finding("interlock"), ContainsRegex("^failed.*absent"));
+
+  station_.folder().write("scans", "a file is in the way");
+  station_.configure(
+      R"({"interlock": {"on_halt": ["false"]}, "hot_folders": [{"path": "scans"}]})");
+  EXPECT_THAT(finding("agent"), ContainsRegex("^failed"));
+  station_.start();
+  EXPECT_THAT(finding("interlock"), ContainsRegex("^ok"));
+  station_.row({"halt", "--reason", "test"});
+  EXPECT_TRUE(eventually([&] { return finding("interlock").starts_with("failed"); }));
+  EXPECT_THAT(finding("hot folders"), ContainsRegex("^failed.*scans"));
+}
+
 TEST_F(Doctor, JudgesTheCertificate) {
   use_broker("tcp://127.0.0.1:" + std::to_string(free_port()));
   EXPECT_THAT(finding("certificates"), ContainsRegex("^failed.*own.key"));
