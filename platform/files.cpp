@@ -171,6 +171,9 @@ void make_folder(const Path& path, mode_t mode) {
   make_folder(folder_of(folder), mode);
   checked("create", folder.native(),
           [&] { return mkdir(folder.c_str(), mode) == 0 || errno == EEXIST ? 0 : -1; });
+  if (!std::filesystem::is_directory(folder, unreadable)) {
+    fail_system(fmt::format("cannot create {}", folder.native()), ENOTDIR);
+  }
   sync_folder(folder_of(folder));
 }
 
