@@ -31,7 +31,11 @@ channels:
     parameters: *station
     subscribe:
       bindings: *atLeastOnce
-      message: {$ref: "#/components/messages/ack"}
+      message:
+        oneOf:
+          - {$ref: "#/components/messages/ack"}
+          - {$ref: "#/components/messages/receipt"}
+          - {$ref: "#/components/messages/roll"}
   redtag/v1/{station}/status:
     parameters: *station
     publish:
@@ -41,12 +45,26 @@ channels:
     parameters: *station
     subscribe:
       bindings: *atLeastOnce
-      message: {$ref: "#/components/messages/command"}
+      message:
+        oneOf:
+          - {$ref: "#/components/messages/command"}
+          - {$ref: "#/components/messages/part"}
   redtag/v1/{station}/result:
     parameters: *station
     publish:
       bindings: *atLeastOnce
-      message: {$ref: "#/components/messages/result"}
+      message:
+        oneOf:
+          - {$ref: "#/components/messages/result"}
+          - {$ref: "#/components/messages/receipt"}
+  redtag/v1/{station}/page:
+    parameters: *station
+    publish:
+      bindings: *atLeastOnce
+      message:
+        oneOf:
+          - {$ref: "#/components/messages/part"}
+          - {$ref: "#/components/messages/roll"}
 
 components:
   securitySchemes:
@@ -158,3 +176,46 @@ components:
           error: {type: string}
           rows: {type: array, items: {type: object}}
           rows_omitted: {$ref: "#/components/schemas/count"}
+
+    part:
+      summary: Some of a page image or a site list. The token is followed by "\n" and the bytes, if any.
+      contentType: application/octet-stream
+      payload:
+        type: object
+        required: [v, type, station, file, size, offset, round, body]
+        properties:
+          v: {const: 1}
+          type: {const: part}
+          station: {$ref: "#/components/schemas/stationId"}
+          file: {$ref: "#/components/schemas/hash"}
+          size: {type: integer, minimum: 0, maximum: 268435456}
+          offset: {$ref: "#/components/schemas/count"}
+          round: {$ref: "#/components/schemas/count"}
+          body: {$ref: "#/components/schemas/hash"}
+
+    receipt:
+      summary: How much of a file the receiver of a part holds.
+      payload:
+        type: object
+        required: [v, type, station, file, round, held]
+        properties:
+          v: {const: 1}
+          type: {const: receipt}
+          station: {$ref: "#/components/schemas/stationId"}
+          file: {$ref: "#/components/schemas/hash"}
+          round: {$ref: "#/components/schemas/count"}
+          held: {$ref: "#/components/schemas/count"}
+          whole: {type: boolean, description: It is on disk and has that hash.}
+          problem: {type: string}
+
+    roll:
+      summary: Acked page images that a station holds; in the hub's answer, those that it lacks.
+      payload:
+        type: object
+        required: [v, type, station, round, pages]
+        properties:
+          v: {const: 1}
+          type: {const: roll}
+          station: {$ref: "#/components/schemas/stationId"}
+          round: {$ref: "#/components/schemas/count"}
+          pages: {type: array, maxItems: 64, items: {$ref: "#/components/schemas/hash"}}

@@ -6,14 +6,10 @@
 namespace redtag {
 
 int run_lists_add(const Arguments& arguments) {
-  constexpr std::size_t kMaxSourceBytes = std::size_t{512} << 20U;
   // The configured rules may name this very list, and so not load until it is here.
   const ListStore lists(config_of(arguments, ConfigPart::data_folder).data);
-  const std::string name = arguments.text("FILE");
-  const std::string text = open_input(name).read(kMaxSourceBytes + 1);
-  if (text.size() > kMaxSourceBytes) fail(Fault::refused, "{} is larger than 512 MiB", name);
   const std::string list =
-      in_context(name, [&] { return build_site_list(text, arguments.text("column")); });
+      read_site_list(open_input(arguments.text("FILE")), arguments.text("column"));
 
   const std::string row = json_object([&](JsonWriter& json) {
     json.text("sha256", lists.add(list).hex()).number("values", SiteList(list).size());

@@ -64,6 +64,10 @@ std::string view_status(std::string_view line) {
   if (const Json problem = row["link"]["problem"]) text += "; " + shown(problem);
   text += '\n';
   text += view_doors(row);
+  if (const std::uint64_t pages = row["pages_waiting"].number_or(0); pages > 0) {
+    text += fmt::format("Pages    {} waiting for the hub\n", counted(pages, "image"));
+  }
+  if (const Json problem = row["link"]["page_problem"]) text += "Warning  " + shown(problem) + '\n';
   for (const Json& warning : row["warnings"].elements())
     text += "Warning  " + shown(warning) + '\n';
   for (const std::string_view key : {"reload_problem", "metrics_problem"}) {

@@ -1,1 +1,1 @@
-redtag_folder(link USES operations loop mqtt)
+redtag_folder(link USES operations transfer loop mqtt)

@@ -9,6 +9,11 @@ constexpr unsigned kRefusalsPerSecond = 50;
 constexpr Milliseconds kOneSecond{1000};
 constexpr Milliseconds kWhileOffline{60'000};
 
+// Spacing at the end may belong to a binary body.
+std::string_view from_token_on(std::string_view message) {
+  return message.substr(std::min(message.find_first_not_of(" \t\r\n"), message.size()));
+}
+
 }  // namespace
 
 Conversation::Conversation(Station& station, Transport& transport)
@@ -16,6 +21,8 @@ Conversation::Conversation(Station& station, Transport& transport)
       key_(station_key(station.config())),
       outbox_(transport, station.clock()),
       uplink_(station, outbox_, key_),
+      pages_(station, outbox_, key_),
+      lists_(station.config().data),
       beacon_(station, outbox_, key_),
       commands_(station) {
   load_trust();
@@ -31,6 +38,7 @@ void Conversation::on_connected(std::size_t max_payload) {
   connected_ = true;
   outbox_.on_connected(max_payload);
   uplink_.start_over();
+  pages_.start_over();
 }
 
 void Conversation::on_disconnected() {
@@ -52,7 +60,7 @@ void Conversation::on_message(Channel channel, std::string_view payload) {
   }
   try {
     const auto message = pieces_.add(kChannelNames.of(channel), payload, now);
-    if (message) handle(channel, trimmed(*message));
+    if (message) handle(channel, from_token_on(*message));
   } catch (const Error& error) {
     const Fault fault = error.fault();
     if (fault != Fault::refused && fault != Fault::malformed && fault != Fault::newer) throw;
@@ -72,15 +80,32 @@ void Conversation::handle(Channel channel, std::string_view message) {
         [&](Desk& desk) { set_trusted_keys(desk, station_.config(), {trusted_.back()}); });
     load_trust();
   }
-  if (channel == Channel::command) {
+  channel == Channel::command ? hear_command(envelope) : hear_ack(envelope);
+}
+
+void Conversation::hear_command(const Envelope& envelope) {
+  // A replay is well signed, and costs more than a forgery.
+  bool replayed = false;
+  if (is_a<Part>(envelope)) {
+    const auto receipt = lists_.receive(Part::from(envelope));
+    if (receipt) outbox_.send(Channel::result, receipt->sign(station_.config().station_id, key_));
+    replayed = !receipt;
+  } else {
     const std::uint64_t before = commands_.last_number();
     send_result(commands_.receive(envelope));
-    // A replayed command is well signed, and costs more than a forged one.
-    if (commands_.last_number() == before) ++command_allowance_.refused;
-    return;
+    replayed = commands_.last_number() == before;
   }
-  uplink_.on_ack(Ack::from(envelope));
+  if (replayed) ++command_allowance_.refused;
+}
+
+void Conversation::hear_ack(const Envelope& envelope) {
+  if (is_a<Receipt>(envelope)) return pages_.on_receipt(Receipt::from(envelope));
+  if (is_a<Roll>(envelope)) return pages_.on_roll(Roll::from(envelope));
+  const Ack ack = Ack::from(envelope);
+  uplink_.on_ack(ack);
   last_refused_ack_.clear();
+  // The hub is back, perhaps from a backup.
+  if (ack.rewind || ack.round == 0) pages_.start_over();
 }
 
 void Conversation::send_result(const std::optional<CommandResult>& result) {
@@ -109,10 +134,12 @@ Milliseconds Conversation::pump() {
     outbox_.on_too_large();
     beacon_.repeat();
     uplink_.start_over();
+    pages_.start_over();
   }
   if (shrunk_) next = std::min(next, kOneSecond / 20);
   next = std::min(next, beacon_.pump(trusted_.back()));
-  return std::min(next, uplink_.pump().value_or(next));
+  next = std::min(next, uplink_.pump().value_or(next));
+  return uplink_.caught_up() ? std::min(next, pages_.pump().value_or(next)) : next;
 }
 
 std::optional<std::string> Conversation::problem() const {

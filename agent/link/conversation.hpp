@@ -8,6 +8,8 @@
 
 #include "agent/link/beacon.hpp"
 #include "agent/link/command_runner.hpp"
+#include "agent/link/list_downlink.hpp"
+#include "agent/link/page_uplink.hpp"
 #include "agent/link/uplink.hpp"
 #include "agent/protocol/pieces.hpp"
 
@@ -31,6 +33,7 @@ class Conversation {
   bool connected() const { return connected_; }
   // Why a station that is connected does not sync, if it does not.
   std::optional<std::string> problem() const;
+  std::string page_problem() const { return pages_.problem(); }
   std::uint64_t refused_messages() const { return refused_; }
 
  private:
@@ -43,6 +46,8 @@ class Conversation {
 
   void load_trust();
   void handle(Channel channel, std::string_view message);
+  void hear_command(const Envelope& envelope);
+  void hear_ack(const Envelope& envelope);
   void send_result(const std::optional<CommandResult>& result);
 
   Station& station_;
@@ -50,6 +55,8 @@ class Conversation {
   std::vector<PublicKey> trusted_;
   Outbox outbox_;
   Uplink uplink_;
+  PageUplink pages_;
+  ListDownlink lists_;
   Beacon beacon_;
   CommandRunner commands_;
   Reassembler pieces_{kMaxTokenBytes};

@@ -150,6 +150,7 @@ void Link::report(JsonWriter& json) const {
   if (!connected || silence || station_.damaged()) {
     json.text_if_any("problem", problem_.empty() ? silence.value_or("") : problem_);
   }
+  if (conversation_) json.text_if_any("page_problem", conversation_->page_problem());
   json.number("refused_messages", conversation_ ? conversation_->refused_messages() : 0)
       .end_object();
 }

@@ -24,6 +24,8 @@ class Uplink {
   std::optional<Milliseconds> pump();
   void store_ack();
 
+  // After `pump`: whether the hub has acked the whole journal.
+  bool caught_up() const { return flights_.empty(); }
   // How long batches have gone unanswered, if longer than they should.
   std::optional<Milliseconds> unanswered_for() const;
 

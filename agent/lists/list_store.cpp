@@ -16,6 +16,14 @@ ListHash hash_of_list_file(std::string_view bytes) {
 
 bool ListStore::has(const ListHash& hash) const { return exists(folder_ / hash.hex()); }
 
+bool ListStore::is_sound(const ListHash& hash) const {
+  return has(hash) && sha256_of_file(folder_ / hash.hex()) == hash.digest;
+}
+
+std::optional<File> ListStore::open(const ListHash& hash) const {
+  return has(hash) ? std::optional(File::for_reading(folder_ / hash.hex())) : std::nullopt;
+}
+
 std::optional<SiteLists::Held> ListStore::find(const ListHash& hash) const {
   if (!has(hash)) return std::nullopt;
   const auto mapped = std::make_shared<const MappedFile>(folder_ / hash.hex());
@@ -40,6 +48,15 @@ void ListStore::adopt(const ListHash& hash, const Path& file) const {
   make_folder(folder_, 0775);
   std::filesystem::rename(file, folder_ / hash.hex());
   sync_folder(folder_);
+}
+
+std::string read_site_list(const File& source, std::string_view column) {
+  constexpr std::size_t kMaxSourceBytes = std::size_t{512} << 20U;
+  const std::string text = source.read(kMaxSourceBytes + 1);
+  if (text.size() > kMaxSourceBytes) {
+    fail(Fault::refused, "{} is larger than 512 MiB", source.name());
+  }
+  return in_context(source.name(), [&] { return build_site_list(text, column); });
 }
 
 }  // namespace redtag

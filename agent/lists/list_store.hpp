@@ -15,6 +15,9 @@ class ListStore final : public SiteLists {
   explicit ListStore(const Path& data) : folder_(data / "lists") {}
 
   bool has(const ListHash& hash) const;
+  // Whether it is here and has that hash.
+  bool is_sound(const ListHash& hash) const;
+  std::optional<File> open(const ListHash& hash) const;
   std::optional<Held> find(const ListHash& hash) const override;
 
   // `bytes` are a list file. Throws Fault::malformed if they are not.
@@ -26,5 +29,8 @@ class ListStore final : public SiteLists {
  private:
   Path folder_;
 };
+
+// The list file for a person's file, as `build_site_list` reads it.
+std::string read_site_list(const File& source, std::string_view column);
 
 }  // namespace redtag

@@ -54,7 +54,12 @@ std::vector<StoredPage> PageStore::waiting(std::size_t limit, const PageHash& af
   });
   std::vector<StoredPage> pages;
   pages.reserve(first.size());
-  for (const PageHash& hash : first) pages.push_back({hash, file_size(waiting_ / hash.hex())});
+  for (const PageHash& hash : first) {
+    // One bad file must not hide the others.
+    std::error_code unreadable;
+    const std::uint64_t bytes = file_size(waiting_ / hash.hex(), unreadable);
+    pages.push_back({hash, unreadable ? 0 : bytes});
+  }
   return pages;
 }
 
@@ -76,6 +81,13 @@ void PageStore::mark_acked(const PageHash& hash) const {
   if (!exists(waiting_ / hash.hex())) return;
   make_folder(acked_, 0770);
   std::filesystem::rename(waiting_ / hash.hex(), acked_ / hash.hex());
+}
+
+void PageStore::mark_waiting(const PageHash& hash) const {
+  if (!exists(acked_ / hash.hex())) return;
+  make_folder(waiting_, 0770);
+  std::filesystem::rename(acked_ / hash.hex(), waiting_ / hash.hex());
+  sync_folder(waiting_);
 }
 
 std::vector<PageHash> PageStore::acked() const {

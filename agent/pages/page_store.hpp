@@ -35,6 +35,8 @@ class PageStore {
   std::string read(const PageHash& hash, std::uint64_t offset, std::size_t size) const;
   // Only on the hub's signed word that it has the whole image. A repeat does nothing.
   void mark_acked(const PageHash& hash) const;
+  // The hub has lost it. Does nothing if it has been freed.
+  void mark_waiting(const PageHash& hash) const;
 
   // In order of hash.
   std::vector<PageHash> acked() const;

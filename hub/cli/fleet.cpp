@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "agent/lists/list_store.hpp"
 #include "hub/cli/commands.hpp"
 #include "hub/cli/fleet_views.hpp"
 #include "hub/cli/orders.hpp"
@@ -103,11 +104,23 @@ int run_cancel(Office& office) {
   return as_asked ? kExitDone : kExitFailed;
 }
 
+int run_lists_add(Office& office) {
+  const std::string name = office.arguments.text("FILE");
+  const std::string list =
+      read_site_list(name == "-" ? File::standard_input() : File::for_reading(name),
+                     office.arguments.text("column"));
+  const std::string hash = add_list(office.hub, list, office.signature()).hex();
+  office.tell(
+      [&](JsonWriter& json) { json.text("sha256", hash).number("values", SiteList(list).size()); },
+      hash);
+  return kExitDone;
+}
+
 int run_rules_push(Office& office) {
   const Arguments& arguments = office.arguments;
   const Push push{rules_target(arguments), arguments.has("force"), arguments.has("dry-run")};
-  const auto queued =
-      push_rules(office.hub, rules_in(arguments.text("FILE")), push, office.signature());
+  const auto queued = push_rules(office.hub, rules_in(office.hub, arguments.text("FILE")), push,
+                                 office.signature());
   return follow_commands(office, queued,
                          push.dry_run ? std::optional(kDryRunWaitSeconds) : std::nullopt);
 }
@@ -120,7 +133,7 @@ int run_rules_rollback(Office& office) {
 int run_rules_show(Office& office) {
   const std::string name = office.arguments.text("WHICH");
   const auto hash = RulesHash::parse(name);
-  const std::string text = hash ? rules_text(office.hub, *hash) : rules_of(office.hub, name).text();
+  const std::string text = hash ? rules_text(office.hub, *hash) : rules_text_of(office.hub, name);
   office.print(view_rules, [&](const Rows& rows) {
     rows([&](JsonWriter& json) {
       json.text("rules", RulesHash{sha256({text})}.hex()).bytes("text", text);
@@ -186,8 +199,16 @@ std::vector<Command> fleet_commands() {
         kByOption},
        "redtag-hub cancel 12",
        in_office<run_cancel>},
+      {"lists add",
+       "Keep a site list, and print the hash by which a rule set names it",
+       {{"FILE", "one value a line, or a CSV file; - is standard input"},
+        {"--column NAME", "the heading of the CSV column that has the values"},
+        kReasonOption,
+        kByOption},
+       "redtag-hub lists add fleet.csv --column Registration",
+       in_office<run_lists_add>},
       {"rules push",
-       "Give stations a rule set",
+       "Give stations a rule set, and the site lists that it names",
        {{"FILE", "a JSON Schema"},
         kStationOption,
         kGroupOption,

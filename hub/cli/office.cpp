@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "agent/formats/splitter.hpp"
+#include "hub/core/rollout.hpp"
 
 namespace redtag::hub {
 namespace {
@@ -43,9 +44,9 @@ void Office::tell(const Fill& row, std::string_view sentence) {
               [&](std::string_view) { return printable(sentence) + '\n'; });
 }
 
-RuleSet rules_in(const Path& file) {
+RuleSet rules_in(const Hub& hub, const Path& file) {
   std::string text = read_file(file, kMaxRuleSetBytes);
-  return in_context(file.string(), [&] { return RuleSet::compile(std::move(text)); });
+  return in_context(file.string(), [&] { return compile_with_lists(hub, std::move(text)); });
 }
 
 RecordFile::RecordFile(const std::string& name) {

@@ -31,7 +31,7 @@ struct Office {
 };
 
 // Throws Fault::usage, naming the file, for rules that do not load.
-RuleSet rules_in(const Path& file);
+RuleSet rules_in(const Hub& hub, const Path& file);
 
 // The records in a person's file; "-" is standard input.
 class RecordFile {

@@ -15,7 +15,8 @@ constexpr Option kRulesOption{"--rules FILE", "judge by these (default: the stat
 
 Decider decider_in(const Office& office) {
   Decider decider{office.signature()};
-  if (office.arguments.has("rules")) decider.rules = rules_in(office.arguments.text("rules"));
+  if (office.arguments.has("rules"))
+    decider.rules = rules_in(office.hub, office.arguments.text("rules"));
   return decider;
 }
 

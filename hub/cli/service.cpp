@@ -37,7 +37,7 @@ MqttOptions broker_options(const Folder& folder) {
           .key = folder.key("hub"),
           .client_id_prefix = "redtag-hub",
           .subscriptions = {topic_of("+", Channel::journal), topic_of("+", Channel::result),
-                            topic_of("+", Channel::status)},
+                            topic_of("+", Channel::status), topic_of("+", Channel::page)},
           .max_incoming_packet = kMaxMessageBytes,
           .max_incoming_bytes = kQueuedBytes,
           .max_outgoing_bytes = kQueuedBytes};
@@ -48,7 +48,10 @@ class Service {
   Service(Hub& hub, EventLoop& loop)
       : hub_(hub),
         loop_(loop),
-        receiver_(hub, publisher()),
+        receiver_(hub, publisher(),
+                  [this](const std::string& station, const Receipt& receipt) {
+                    dispatcher_.on_list_receipt(station, receipt);
+                  }),
         dispatcher_(hub, publisher()),
         tick_(loop),
         checks_(loop),

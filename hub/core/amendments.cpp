@@ -20,7 +20,7 @@ RuleSet rules_for(Hub& hub, const StoredLine& line) {
       take_line(rest);
     hash = Json::parse(take_line(rest))["rules"].hash<RulesHash>();
   });
-  return RuleSet::compile(rules_text(hub, hash));
+  return compile_with_lists(hub, rules_text(hub, hash));
 }
 
 void note_amendment(Trail& trail, const StoredLine& line, Standing standing,

@@ -140,6 +140,17 @@ QueuedCommand cancel_command(Hub& hub, Trail& trail, std::uint64_t id, const Sig
   return command;
 }
 
+void fail_unsent_command(Hub& hub, std::uint64_t id, std::string reason) {
+  QueuedCommand command = hub.database.commands.at(id);
+  if (command.state != CommandState::queued) return;
+  CommandReply reply;
+  reply.outcome = CommandOutcome::failed;
+  reply.error = std::move(reason);
+  command.state = CommandState::failed;
+  command.reply = reply.json();
+  hub.database.commands.save(command);
+}
+
 void number_command(Hub& hub, const EnrolledStation& station, QueuedCommand& command) {
   if (command.state == CommandState::sent && command.origin != station.tally.origin) {
     give_up_number(hub, command);

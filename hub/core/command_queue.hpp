@@ -21,6 +21,9 @@ void queue_closes(Hub& hub);
 // One that has been sent stays pending, until its station says which of the two it ran.
 QueuedCommand cancel_command(Hub& hub, Trail& trail, std::uint64_t id, const Signature& signature);
 
+// Does nothing to one that has a number: only its station can say what came of that.
+void fail_unsent_command(Hub& hub, std::uint64_t id, std::string reason);
+
 // Gives the command its number, unless it has one on the station's present chain.
 void number_command(Hub& hub, const EnrolledStation& station, QueuedCommand& command);
 // The command as it is published, or the `cancelled` that races it for its number.

@@ -26,13 +26,33 @@ void Dispatcher::connected(std::size_t max_packet_size) {
 }
 
 void Dispatcher::dispatch() {
-  std::map<std::uint64_t, Attempts> current;
+  std::map<std::uint64_t, Attempts> earlier = std::exchange(attempts_, {});
   for (const NextCommand& next : hub_.database.commands.next_for_online(hub_.clock.now())) {
-    Attempts& attempts = current[next.id] = attempts_[next.id];
+    Attempts& attempts = attempts_[next.id] = std::move(earlier[next.id]);
     if (attempts.command != next) attempts = {next};
-    if (hub_.clock.uptime() >= attempts.due) send(attempts);
+    if (hub_.clock.uptime() >= attempts.due && deliver_lists(attempts)) send(attempts);
   }
-  attempts_ = std::move(current);
+}
+
+void Dispatcher::on_list_receipt(const std::string& station, const Receipt& receipt) {
+  for (auto& [id, attempts] : attempts_) {
+    if (attempts.lists && attempts.lists->station() == station) attempts.lists->on_receipt(receipt);
+  }
+}
+
+bool Dispatcher::deliver_lists(Attempts& attempts) {
+  const std::uint64_t id = attempts.command.id;
+  if (!attempts.lists) attempts.lists.emplace(hub_, hub_.database.commands.at(id));
+  ListDelivery& lists = *attempts.lists;
+  if (const auto part = lists.next_part()) {
+    const EnrolledStation station = hub_.database.stations.at(lists.station());
+    publish(station.id, part->sign(station.id, hub_.keys.named(station.command_key)),
+            lists.losses());
+  }
+  if (!lists.problem().empty()) {
+    hub_.database.write([&] { fail_unsent_command(hub_, id, lists.problem()); });
+  }
+  return lists.over();
 }
 
 void Dispatcher::send(Attempts& attempts) {
@@ -47,21 +67,24 @@ void Dispatcher::send(Attempts& attempts) {
   if (!command.pending()) return;
   attempts.command.number = command.number;
 
-  // Not every limit on the way is announced, so each silence halves the pieces.
   const std::string message = sign_command(hub_, station, command, command.cancelling);
-  const std::string topic = topic_of(station.id, Channel::command);
-  const unsigned halvings = std::min(attempts.count, 16U);
+  publish(station.id, message, attempts.count);
+  ++attempts.count;
+  attempts.due = hub_.clock.uptime() + std::min(kFirstWait * attempts.count, kLongestWait) +
+                 Milliseconds(message.size() / kSlowBytesPerMillisecond);
+}
+
+void Dispatcher::publish(const std::string& station, std::string_view message, unsigned silences) {
+  // Not every limit on the way is announced, so each silence halves the pieces.
+  const std::string topic = topic_of(station, Channel::command);
+  const unsigned halvings = std::min(silences, 16U);
   const std::size_t piece_size =
       std::min(std::max(std::min(message.size(), kFirstPieceBytes) >> halvings, kLastPieceBytes),
                max_mqtt_payload(max_packet_size_, topic));
   std::vector<std::string> pieces = cut_into_pieces(message, piece_size);
   // A broker with a short queue drops the last pieces, which must not be the same ones each time.
-  if (attempts.count > 0) std::ranges::shuffle(pieces, std::mt19937(attempts.count));
+  if (silences > 0) std::ranges::shuffle(pieces, std::mt19937(silences));
   for (std::string& piece : pieces) publish_(topic, std::move(piece));
-
-  ++attempts.count;
-  attempts.due = hub_.clock.uptime() + std::min(kFirstWait * attempts.count, kLongestWait) +
-                 Milliseconds(message.size() / kSlowBytesPerMillisecond);
 }
 
 }  // namespace redtag::hub

@@ -2,11 +2,12 @@
 
 #include <map>
 
-#include "hub/core/hub.hpp"
+#include "hub/core/list_delivery.hpp"
 
 namespace redtag::hub {
 
-// Sends each online station its next command, again and again until there is a result.
+// Sends each online station its next command, again and again until there is a result. The site
+// lists that it needs go first.
 class Dispatcher {
  public:
   Dispatcher(Hub& hub, Publish publish) : hub_(hub), publish_(std::move(publish)) {}
@@ -15,15 +16,20 @@ class Dispatcher {
   void connected(std::size_t max_packet_size);
   // Sends what is due. Call it often.
   void dispatch();
+  void on_list_receipt(const std::string& station, const Receipt& receipt);
 
  private:
   struct Attempts {
     NextCommand command{};
     unsigned count = 0;
     Milliseconds due{};
+    std::optional<ListDelivery> lists{};
   };
 
+  // Returns whether the command may go.
+  bool deliver_lists(Attempts& attempts);
   void send(Attempts& attempts);
+  void publish(const std::string& station, std::string_view message, unsigned silences);
 
   Hub& hub_;
   Publish publish_;

@@ -1,9 +1,11 @@
 #include "hub/core/receiver.hpp"
 
 #include <deque>
+#include <variant>
 
 #include "hub/core/chain.hpp"
 #include "hub/core/command_queue.hpp"
+#include "hub/core/page_intake.hpp"
 #include "hub/core/station_view.hpp"
 #include "platform/crypto/certificate.hpp"
 #include "platform/log.hpp"
@@ -32,11 +34,19 @@ struct Receiver::Arrival {
   const Incoming& incoming;
   Topic topic{};
   std::string message{};
-  // Borrows from `message`. Unset for a piece that completes nothing.
+  // Borrows from `message`. Unset for a piece that completes nothing, and for a transfer.
   std::optional<Envelope> envelope{};
   std::string complaint{};
   std::optional<Ack> ack{};
+  // These need no transaction, and wait until the acks have left.
+  std::variant<std::monostate, Part, Roll, Receipt> transfer{};
 };
+
+void Receiver::answer(const Arrival& arrival, const auto& message) {
+  const std::string& station = arrival.topic.station;
+  const PrivateKey key = hub_.keys.named(hub_.database.stations.at(station).command_key);
+  publish_(topic_of(station, Channel::ack), message.sign(station, key));
+}
 
 void Receiver::receive(std::span<const Incoming> messages) {
   // Signatures are checked before the write lock is taken, which leaves others a turn at it.
@@ -59,10 +69,19 @@ void Receiver::receive(std::span<const Incoming> messages) {
   });
 
   for (const Arrival& arrival : arrivals) {
-    if (!arrival.ack || !arrival.complaint.empty()) continue;
-    const std::string& station = arrival.topic.station;
-    const PrivateKey key = hub_.keys.named(hub_.database.stations.at(station).command_key);
-    publish_(topic_of(station, Channel::ack), arrival.ack->sign(station, key));
+    if (arrival.ack && arrival.complaint.empty()) answer(arrival, *arrival.ack);
+  }
+  for (const Arrival& arrival : arrivals) take_transfer(arrival);
+}
+
+void Receiver::take_transfer(const Arrival& arrival) {
+  const std::string& station = arrival.topic.station;
+  if (const auto* part = std::get_if<Part>(&arrival.transfer)) {
+    answer(arrival, receive_page_part(hub_.folder, station, *part));
+  } else if (const auto* roll = std::get_if<Roll>(&arrival.transfer)) {
+    answer(arrival, answer_roll(hub_.folder, *roll));
+  } else if (const auto* receipt = std::get_if<Receipt>(&arrival.transfer)) {
+    if (list_receipts_) list_receipts_(station, *receipt);
   }
 }
 
@@ -81,7 +100,16 @@ void Receiver::open(Arrival& arrival) {
   auto whole = pieces.add(arrival.incoming.topic, arrival.incoming.payload, hub_.clock.uptime());
   if (!whole) return;
   arrival.message = std::move(*whole);
-  arrival.envelope = Envelope::open(arrival.message, station.id, key_of(station));
+  Envelope envelope = Envelope::open(arrival.message, station.id, key_of(station));
+  if (topic->channel == Channel::page && is_a<Roll>(envelope)) {
+    arrival.transfer = Roll::from(envelope);
+  } else if (topic->channel == Channel::page) {
+    arrival.transfer = Part::from(envelope);
+  } else if (topic->channel == Channel::result && is_a<Receipt>(envelope)) {
+    arrival.transfer = Receipt::from(envelope);
+  } else {
+    arrival.envelope = std::move(envelope);
+  }
 }
 
 void Receiver::take(Arrival& arrival) {
@@ -111,9 +139,11 @@ void Receiver::take_status(Arrival& arrival, EnrolledStation& station) {
   if (!status.online || (!news && !retained)) return;
 
   // A retained status means that the hub has just connected. The ack tells the station so, and it
-  // need not wait for a timeout to send what the hub has missed.
+  // need not wait for a timeout to send what the hub has missed. One in pieces is not retained, so
+  // the first since the hub started counts too.
+  const bool first = greeted_.insert(station.id).second;
   const Ack ack = ack_for(hub_.database, status.origin, status.journal, status.acked);
-  if (retained || ack.rewind || !ack.forked.empty()) arrival.ack = ack;
+  if (retained || first || ack.rewind || !ack.forked.empty()) arrival.ack = ack;
 }
 
 void Receiver::set_aside(const Arrival& arrival) {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 
 #include "agent/protocol/messages.hpp"
+#include "agent/protocol/parts.hpp"
 #include "agent/protocol/pieces.hpp"
 #include "agent/protocol/topics.hpp"
 #include "hub/core/hub.hpp"
@@ -20,7 +22,11 @@ struct Incoming {
 // Takes what stations publish.
 class Receiver {
  public:
-  Receiver(Hub& hub, Publish publish) : hub_(hub), publish_(std::move(publish)) {}
+  // Takes what a station says of a site list.
+  using ListReceipts = std::function<void(const std::string& station, const Receipt&)>;
+
+  Receiver(Hub& hub, Publish publish, ListReceipts list_receipts = {})
+      : hub_(hub), publish_(std::move(publish)), list_receipts_(std::move(list_receipts)) {}
 
   // The messages share one commit, and acks follow it. A bad one is set aside and costs the others
   // nothing. It throws only if the database fails, and then nothing was acked.
@@ -33,13 +39,17 @@ class Receiver {
   void open(Arrival& arrival);
   void take(Arrival& arrival);
   void take_status(Arrival& arrival, EnrolledStation& station);
+  void take_transfer(const Arrival& arrival);
+  void answer(const Arrival& arrival, const auto& message);
   void set_aside(const Arrival& arrival);
   const PublicKey& key_of(const EnrolledStation& station);
 
   Hub& hub_;
   Publish publish_;
+  ListReceipts list_receipts_;
   // By station, so that one cannot crowd out another's.
   std::map<std::string, Reassembler> pieces_;
+  std::set<std::string> greeted_;
   // By certificate.
   std::map<std::string, PublicKey> keys_;
 };

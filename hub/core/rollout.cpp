@@ -1,5 +1,6 @@
 #include "hub/core/rollout.hpp"
 
+#include "agent/lists/list_store.hpp"
 #include "hub/core/command_queue.hpp"
 
 namespace redtag::hub {
@@ -66,13 +67,38 @@ std::vector<std::uint64_t> roll_back_rules(Hub& hub, const std::string& target,
   return queued;
 }
 
+ListHash add_list(Hub& hub, std::string_view list, const Signature& signature) {
+  require_signature(signature, false);
+  const ListHash hash = ListStore(hub.folder.root).add(list);
+  const std::size_t values = SiteList(list).size();
+  Trail::write(hub, [&](Trail& trail) {
+    trail.note("list_added", signature,
+               [&](JsonWriter& json) { json.text("sha256", hash.hex()).number("values", values); });
+  });
+  return hash;
+}
+
+RuleSet compile_with_lists(const Hub& hub, std::string text) {
+  const ListStore lists(hub.folder.root);
+  for (const NamedList& list : RuleSet::lists_named(text)) {
+    if (lists.has(list.hash)) continue;
+    fail(Fault::usage, "the hub does not have the {} list, {}; give it with `lists add`", list.name,
+         list.hash.hex());
+  }
+  return RuleSet::compile(std::move(text), &lists);
+}
+
 RuleSet rules_of(Hub& hub, const std::string& station) {
+  return compile_with_lists(hub, rules_text_of(hub, station));
+}
+
+std::string rules_text_of(Hub& hub, const std::string& station) {
   const std::vector<RulesHash> timeline = rules_timeline(hub, hub.database.stations.at(station));
   if (timeline.empty()) {
     fail(Fault::not_found, "the hub does not know the rules of {}; give them with --rules",
          station);
   }
-  return RuleSet::compile(rules_text(hub, timeline.back()));
+  return rules_text(hub, timeline.back());
 }
 
 std::string rules_text(Hub& hub, const RulesHash& hash) {

@@ -12,7 +12,7 @@ Meddler::Meddler(Fleet& fleet, const FleetStation& station, Mischief mischief)
                            bool) { pass_on(on, payload); }};
   near_.emplace(MqttOptions{.url = url(),
                             .subscriptions = {topic(Channel::journal), topic(Channel::status),
-                                              topic(Channel::result)}},
+                                              topic(Channel::result), topic(Channel::page)}},
                 poster, handlers);
   far_.emplace(MqttOptions{.url = Fleet::url(fleet.port()),
                            .ca = station.folder() / "keys/ca.pem",
