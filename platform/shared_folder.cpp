@@ -84,6 +84,16 @@ void move_without_replacing(const Path& from, const Path& to) {
   fail_system(fmt::format("cannot move {} to {}", from.native(), to.native()), cause);
 }
 
+// Each fsync waits for the device. syncfs waits once, but for other programs' data too.
+void sync_together(const std::vector<File>& files) {
+  constexpr std::size_t kFew = 16;
+  if (files.size() <= kFew) {
+    for (const File& file : files) file.sync();
+  } else if (syncfs(files.front().descriptor()) != 0) {
+    fail_system("cannot sync " + files.front().name(), errno);
+  }
+}
+
 FolderWatch::FolderWatch() : events_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC), "inotify") {
   if (!events_) fail_system("cannot watch a folder", errno);
 }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "platform/files.hpp"
 
@@ -44,6 +45,9 @@ File open_plain_file(const Path& path);
 bool has_writer(const File& file);
 // Throws if `to` exists.
 void move_without_replacing(const Path& from, const Path& to);
+
+// For files on one file system.
+void sync_together(const std::vector<File>& files);
 
 // inotify. It misses changes made on another machine and drops them in a flood, so sweep as well.
 class FolderWatch {

@@ -87,7 +87,7 @@ void Shelves::finish(const std::vector<Bookmark>& moved, Result& result) const {
     }
     write_receipt(file, unsynced);
   }
-  for (const File& file : unsynced) file.sync();
+  sync_together(unsynced);
   for (const std::string_view part : {kDone, kRefused, std::string_view()}) {
     if (is_directory(folder_.path / part)) sync_folder(folder_.path / part);
   }
@@ -144,8 +144,6 @@ File Shelves::write_beside(const std::string& name, std::string_view suffix,
   remove(draft);
   File file = File::open(draft, O_WRONLY | O_CREAT | O_EXCL, 0664);
   file.write(text);
-  // With all of them on their way, the first sync does most of the waiting for the rest.
-  sync_file_range(file.descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
   rename(draft, path);
   return file;
 }

@@ -67,8 +67,8 @@ void Take::step() {
     if (image_) return hash_image();
     reader_ ? read_records() : begin_records();
   } catch (const Error& error) {
-    // What fails to open may yet be given its permissions; what fails to read is the disk's fault.
-    if (error.fault() == Fault::full || (error.fault() == Fault::system && reader_)) throw;
+    if (error.fault() == Fault::full) throw;
+    // The rest of the file may yet come, or its permissions, and it must not hold up the others.
     const bool final = arrival_.overdue || arrival_.stamp.kind != FileStamp::Kind::file ||
                        (trust_ == Trust::finished && error.fault() == Fault::refused);
     if (final) return end(error.what());

@@ -8,8 +8,9 @@ from PIL import Image, ImageDraw, ImageFont  # type: ignore[import]
 def main(path: str, *lines: str) -> None:
     page = Image.new("L", (1400, 700), "white")
     font = ImageFont.truetype("DejaVuSans.ttf", 44)
+    pen = ImageDraw.Draw(page)
     for row, line in enumerate(lines):
-        ImageDraw.Draw(page).text((80, 80 + 90 * row), line, font=font, fill="black")
+        pen.text((80, 80 + 90 * row), line, font=font, fill="black")
     page.save(path, dpi=(300, 300))
 
 
