@@ -188,6 +188,25 @@ TEST_F(HotFolderTest, AWriterThatHoldsItsFileThroughTheMoveLosesNothing) {
   EXPECT_EQ(receipt("in/done/a.jsonl")["failures"].elements().size(), 1U);
 }
 
+TEST_F(HotFolderTest, ALineFinishedTooLateIsTakenWithoutThoseBeforeIt) {
+  start(R"("unfinished_seconds": 0.1)");
+  const File writer = File::open(at("in/a.jsonl"), O_WRONLY | O_CREAT);
+  writer.write(cards(1, 2) + card(3).substr(0, 30));
+  expect_each_once(3);
+  writer.write(card(3).substr(30) + "\n");
+  expect_each_once(4);
+  EXPECT_EQ(station.count("accepted"), 3U);
+}
+
+TEST_F(HotFolderTest, AFileRemovedHalfWayStillGetsAReceipt) {
+  create_directories(at("in/done"));
+  start();
+  write("in/a.jsonl", cards(1, 3) + "{");
+  ASSERT_TRUE(reaches("accepted", 3));
+  remove(at("in/a.jsonl"));
+  expect_each_once(3);
+}
+
 // Writing through a link in another folder tells this folder's watch nothing.
 TEST_F(HotFolderTest, TheSweepFindsWhatSendsNoEvent) {
   start();

@@ -15,8 +15,7 @@ class SiteRulesTest : public Site {
   }
   std::string use_fleet_list() const {
     const std::string csv = write("fleet.csv", "Type;Tail\r\nB757;N512DL\r\nA320;N908AN\r\n");
-    const std::string hash =
-        station.row({"lists", "add", csv, "--column", "Tail"})["sha256"].text();
+    std::string hash = station.row({"lists", "add", csv, "--column", "Tail"})["sha256"].text();
     use_settings(fmt::format(
         R"("lists": {{"fleet": {{"field": "aircraft_registration", "sha256": "{}"}}}})", hash));
     return hash;
