@@ -1,3 +1,4 @@
+redtag_import(curl curl/curl.h curl)
 redtag_import(sqlite sqlite3.h sqlite3)
 
 redtag_subfolders()

@@ -7,7 +7,7 @@ agent_libraries=(
   libpaho-mqtt-dev libpaho-mqttpp-dev libre2-dev libsimdjson-dev libssl-dev libxxhash-dev
   libzstd-dev
 )
-hub_libraries=(libsqlite3-dev)
+hub_libraries=(libcurl4-openssl-dev libsqlite3-dev)
 test_libraries=(libgtest-dev libgmock-dev)
 demo_tools=(curl jq mosquitto)
 test_tools=(

@@ -3,51 +3,19 @@
 #include <algorithm>
 #include <map>
 
+#include "platform/prometheus.hpp"
+
 namespace redtag {
 namespace {
 
-// Field names come from scans.
-std::string label(std::string_view name, std::string_view value) {
-  std::string text = fmt::format("{}=\"", name);
-  for (const char c : printable(shortened(value, 200))) {
-    if (c == '"' || c == '\\') text += '\\';
-    text += c;
-  }
-  return text + '"';
+void expose_by_field(Exposition& out, std::string_view name, std::string_view help,
+                     const Json& counts) {
+  out.family(name, help);
+  // Two names may be shown alike, and a repeated series would spoil the whole scrape.
+  std::map<std::string, double> sums;
+  for (const Json& count : counts.members()) sums[label("field", count.key())] += count.real();
+  for (const auto& [labels, sum] : sums) out.sample(labels, sum);
 }
-
-class Exposition {
- public:
-  // The name's ending says whether it is a counter.
-  void family(std::string_view name, std::string_view help) {
-    name_ = name;
-    text_ += fmt::format("# HELP redtag_{0} {1}\n# TYPE redtag_{0} {2}\n", name, help,
-                         name.ends_with("_total") ? "counter" : "gauge");
-  }
-
-  void sample(std::string_view labels, double value) {
-    text_ += fmt::format("redtag_{}{{{}}} {}\n", name_, labels, value);
-  }
-
-  void single(std::string_view name, std::string_view help, double value) {
-    family(name, help);
-    text_ += fmt::format("redtag_{} {}\n", name, value);
-  }
-
-  void by_field(std::string_view name, std::string_view help, const Json& counts) {
-    family(name, help);
-    // Two names may be shown alike, and a repeated series would spoil the whole scrape.
-    std::map<std::string, double> sums;
-    for (const Json& count : counts.members()) sums[label("field", count.key())] += count.real();
-    for (const auto& [labels, sum] : sums) sample(labels, sum);
-  }
-
-  std::string take() { return std::move(text_); }
-
- private:
-  std::string_view name_;
-  std::string text_;
-};
 
 double one_if(bool holds) { return holds ? 1 : 0; }
 
@@ -63,9 +31,10 @@ void expose_records(Exposition& out, const Json& status) {
   for (const char* verdict : {"accepted", "duplicate", "quarantined", "refused", "skipped"}) {
     out.sample(label("verdict", verdict), status[verdict].real());
   }
-  out.by_field("schema_violations_total", "Violations by top-level field.",
-               status["violations_by_field"]);
-  out.by_field("coercions_total", "Coercions by top-level field.", status["coercions_by_field"]);
+  expose_by_field(out, "schema_violations_total", "Violations by top-level field.",
+                  status["violations_by_field"]);
+  expose_by_field(out, "coercions_total", "Coercions by top-level field.",
+                  status["coercions_by_field"]);
   out.single("low_confidence_total", "Records quarantined only for low confidence.",
              status["low_confidence"].real());
   out.single("held_records", "Records that wait for a resume.", status["held"].real());

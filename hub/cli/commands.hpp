@@ -15,6 +15,7 @@ constexpr Option kWaitOption{"--wait SECONDS", "wait for the results; exit 0 onl
 std::vector<Command> setup_commands();
 std::vector<Command> record_commands();
 std::vector<Command> fleet_commands();
+std::vector<Command> oversight_commands();
 
 // A command's `run`, from one that wants an Office.
 template <int (*Run)(Office&)>

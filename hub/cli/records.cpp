@@ -5,7 +5,6 @@
 #include "hub/core/page_archive.hpp"
 #include "hub/core/reports.hpp"
 #include "hub/core/transfer.hpp"
-#include "hub/core/verify.hpp"
 
 namespace redtag::hub {
 namespace {
@@ -134,11 +133,6 @@ int run_trail(Office& office) {
   return kExitDone;
 }
 
-int run_verify(Office& office) {
-  office.print(view_fleet_verified, [&](const Rows& rows) { verify(office.hub, rows); });
-  return kExitDone;
-}
-
 int run_export(Office& office) {
   const View view = [](std::string_view row) {
     const Json file = Json::parse(row);
@@ -231,11 +225,6 @@ std::vector<Command> record_commands() {
        {},
        "redtag-hub trail",
        in_office<run_trail>},
-      {"verify",
-       "Check every chain and signature, and the tables against the events",
-       {},
-       "redtag-hub verify",
-       in_office<run_verify>},
       {"export",
        "Write every journal as a portable file",
        {{"FOLDER", "where to write them"}, {"--station ID", "only this station's"}},

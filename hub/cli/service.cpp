@@ -6,6 +6,7 @@
 #include "hub/cli/commands.hpp"
 #include "hub/core/authority.hpp"
 #include "hub/core/dispatcher.hpp"
+#include "hub/core/notifier.hpp"
 #include "hub/core/receiver.hpp"
 #include "platform/log.hpp"
 #include "platform/loop/event_loop.hpp"
@@ -156,6 +157,7 @@ int run_service(Office& office) {
   EventLoop loop;
   for (const int signal : {SIGINT, SIGTERM}) loop.on_signal(signal, [&] { loop.stop(); });
   Service service(office.hub, loop);
+  const std::jthread alerts = watch_alerts(office.hub.folder);
   log(LogLevel::info, "hub.started", office.hub.folder.root.string());
   loop.run();
   return kExitDone;

@@ -63,4 +63,15 @@ void with_block(Database& database, const StoredBlock& stored,
        number_of(stored.end.sequence));
 }
 
+bool batch_covers(Database& database, Position end, const StoredBlock& block,
+                  const Visit<StoredBlock>& visit) {
+  while (end.sequence > block.end.sequence) {
+    const auto later = database.blocks.find(end);
+    if (!later || later->previous.sequence >= end.sequence) return false;
+    if (visit) visit(*later);
+    end = later->previous;
+  }
+  return end == block.end;
+}
+
 }  // namespace redtag::hub

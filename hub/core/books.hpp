@@ -34,4 +34,9 @@ class Books {
 void with_block(Database& database, const StoredBlock& stored,
                 const std::function<void(const Block&)>& visit);
 
+// Whether the chain leads from `block` to the `end` that its batch signed. The batch may have gone
+// on into blocks that the hub had already; `visit` sees those.
+bool batch_covers(Database& database, Position end, const StoredBlock& block,
+                  const Visit<StoredBlock>& visit = {});
+
 }  // namespace redtag::hub

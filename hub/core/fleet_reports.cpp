@@ -36,9 +36,7 @@ void report_sync(JsonWriter& json, Database& database, const EnrolledStation& st
 }
 
 void report_trust(JsonWriter& json, Hub& hub, const EnrolledStation& station, Warnings& warnings) {
-  // The station knows best: its certificate may have been replaced by hand.
-  const Time end = parse_time(Json::parse(station.report)["certificate_ends"].text_or())
-                       .value_or(Certificate::from_pem(station.certificate).not_after());
+  const Time end = certificate_end_of(station);
   const auto expiry = expiry_warning(end, hub.clock.now());
   json.text("certificate_ends", format_time(end));
   json.flag("certificate_expiring", expiry.has_value()).text("command_key", station.command_key);

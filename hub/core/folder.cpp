@@ -9,7 +9,7 @@ Settings Settings::read(const Folder& folder) {
   const std::string text = read_file(folder.settings(), std::size_t{1} << 20U);
   return in_context(folder.settings().string(), [&] {
     const Json json = Json::parse(text, Fault::usage);
-    json.allow_only({"url", "hosts"});
+    json.allow_only({"url", "hosts", "alerts"});
     return Settings{json["url"].text(), json["hosts"].texts()};
   });
 }

@@ -18,6 +18,8 @@ struct Folder {
 
   Path database() const { return root / "hub.db"; }
   Path settings() const { return root / "hub.json"; }
+  // Exists while the last `verify` has failed, and says why.
+  Path verify_failure() const { return root / "verify.failed"; }
   Path run_lock() const { return root / "run.lock"; }
   Path pages() const { return root / "pages"; }
   Path lists() const { return root / "lists"; }

@@ -85,7 +85,8 @@ void query_queue(Hub& hub, const QueueFilter& filter, std::string_view after, Js
     std::optional<QueuePlace> start;
     if (!after.empty()) {
       const std::uint64_t id = entry_named(database, after).id;
-      start = {database.quarantine.evidence(id).value_or(Evidence{}).quarantined_at.time, id};
+      start = {waiting_since(database, id, database.quarantine.evidence(id).value_or(Evidence{})),
+               id};
     }
     auto places = database.queue.after(match_for(filter), start, kRowsOnAPage + 1);
     const bool more = places.size() > kRowsOnAPage;

@@ -57,6 +57,12 @@ QueueMatch match_for(const QueueFilter& filter) {
           .cause = whole(filter.cause)};
 }
 
+Time waiting_since(Database& database, std::uint64_t entry, const Evidence& evidence) {
+  const Moment& at = evidence.quarantined_at;
+  if (at.trusted && evidence.entry != 0) return at.time;
+  return database.quarantine.first_received_at(entry);
+}
+
 Subject Queue::subject_of(std::string_view record) {
   static const LedgerFields kUsualFields;
   if (document_.parse(record)) return {};
@@ -86,7 +92,7 @@ void Queue::relist(const FleetEntry& entry) {
   const std::string tail = search_form(subject.tail);
   const std::string work_order = search_form(subject.work_order);
   database_.queue.save(
-      {.since = evidence.quarantined_at.time,
+      {.since = waiting_since(database_, entry.id, evidence),
        .entry = entry.id,
        .state = std::string(entry.conflict ? kConflictState : kEntryStateNames.of(entry.state)),
        .legible = !tail.empty() && !work_order.empty(),

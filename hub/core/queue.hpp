@@ -31,6 +31,9 @@ struct Subject {
   std::string work_order;
 };
 
+// When it was quarantined or, where the station's clock was in doubt, when the hub heard of it.
+Time waiting_since(Database& database, std::uint64_t entry, const Evidence& evidence);
+
 class Queue {
  public:
   explicit Queue(Database& database) : database_(database) {}

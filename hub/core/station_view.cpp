@@ -1,6 +1,7 @@
 #include "hub/core/station_view.hpp"
 
 #include "hub/core/console_queries.hpp"
+#include "platform/crypto/certificate.hpp"
 
 namespace redtag::hub {
 namespace {
@@ -119,6 +120,12 @@ std::string state_of(const EnrolledStation& station) {
   if (report_is_current(station)) return Json::parse(station.report)["state"].text_or("unknown");
   if (station.tally.origin.empty()) return "unknown";
   return station.tally.halt ? "halted" : "scanning";
+}
+
+Time certificate_end_of(const EnrolledStation& station) {
+  // The station knows best: its certificate may have been replaced by hand.
+  const auto reported = parse_time(Json::parse(station.report)["certificate_ends"].text_or());
+  return reported ? *reported : Certificate::from_pem(station.certificate).not_after();
 }
 
 }  // namespace redtag::hub

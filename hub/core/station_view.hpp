@@ -16,5 +16,6 @@ void observe_chain(EnrolledStation& station, Tally tally);
 std::string state_of(const EnrolledStation& station);
 // Whether nothing has been learned of it since its report.
 bool report_is_current(const EnrolledStation& station);
+Time certificate_end_of(const EnrolledStation& station);
 
 }  // namespace redtag::hub

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
+
 #include "agent/protocol/messages.hpp"
 #include "hub/core/books.hpp"
 
@@ -15,13 +17,8 @@ void check_tip(Hub& hub, const StoredBlock& tip, std::vector<PublicKey> keys) {
   }
   std::string problem = "it is for another block";
   try {
-    Position covered = Batch::from(Envelope::open(tip.signed_batch, tip.station, keys)).end;
-    // The batch may have gone on into blocks that the hub had under another station's id.
-    while (covered.sequence > tip.end.sequence) {
-      const Position before = hub.database.blocks.find(covered).value_or(StoredBlock{}).previous;
-      covered = before.sequence < covered.sequence ? before : Position{};
-    }
-    if (covered == tip.end) return;
+    const Batch batch = Batch::from(Envelope::open(tip.signed_batch, tip.station, keys));
+    if (batch_covers(hub.database, batch.end, tip)) return;
   } catch (const Error& error) {
     problem = tip.signed_batch.empty() ? "it has none" : error.what();
   }
@@ -105,6 +102,10 @@ void verify(Hub& hub, const Rows& rows) {
       fail(Fault::damaged, "these tables are not what the events add up to: {}",
            fmt::join(unlike, ", "));
     }
+    if (const auto broken = database.seals.broken(); !broken.empty()) {
+      fail(Fault::damaged, "rows of these tables were changed, but not by the hub: {}",
+           fmt::join(broken, ", "));
+    }
     const std::uint64_t pages = check_named_by_hash(hub.folder.pages());
     const std::uint64_t lists = check_named_by_hash(hub.folder.lists());
     rows([&](JsonWriter& json) {
@@ -116,6 +117,24 @@ void verify(Hub& hub, const Rows& rows) {
       json.text("trail_hash", trail->end.hash.hex());
     });
   });
+}
+
+void remembering_failure(const Folder& folder, const std::function<void()>& check) {
+  // A backup may lie on a disk that cannot be written, and the finding matters more than the note.
+  std::error_code unwritable;
+  try {
+    check();
+    std::filesystem::remove(folder.verify_failure(), unwritable);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::damaged && error.fault() != Fault::malformed) throw;
+    std::ofstream(folder.verify_failure()) << shortened(error.what(), 1000);
+    throw;
+  }
+}
+
+std::optional<std::string> last_verify_failure(const Folder& folder) {
+  if (!exists(folder.verify_failure())) return std::nullopt;
+  return File::for_reading(folder.verify_failure()).read(2000);
 }
 
 }  // namespace redtag::hub

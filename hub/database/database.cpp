@@ -42,6 +42,15 @@ constexpr std::array<DerivedTable, 12> kDerivedTables{{
     {"rule_changes", "SELECT * FROM rule_changes ORDER BY station, block, sequence"},
 }};
 
+Path seal_key_beside(const Path& database) { return database.parent_path() / "seal.key"; }
+
+// The other tables are checked against the blocks, and those against their hashes.
+void watch_seals(Seals& seals, const Path& database) {
+  std::vector<std::string_view> unsealed{"block_bytes"};
+  for (const DerivedTable& table : kDerivedTables) unsealed.emplace_back(table.name);
+  seals.watch(read_file(seal_key_beside(database), 1024), unsealed);
+}
+
 }  // namespace
 
 Database::Database(const Path& path) : sql_(path) {
@@ -52,6 +61,7 @@ Database::Database(const Path& path) : sql_(path) {
   }
   require_known_format(sql_.number("PRAGMA user_version"), path.string());
   sql_.run_script(kConnectionSettings);
+  watch_seals(seals, path);
 }
 
 Database::Database() : sql_({}) {
@@ -61,10 +71,15 @@ Database::Database() : sql_({}) {
 
 void Database::create(const Path& path) {
   File::open(path, O_WRONLY | O_CREAT | O_EXCL);
-  Sqlite(path).run_script(
-      fmt::format("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; BEGIN; {}"
-                  "PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT;",
-                  embedded::hub_schema(), kApplicationId, kFormatVersion));
+  replace_file(seal_key_beside(path), to_hex(random_bytes(32)), 0600);
+  Sqlite sql(path);
+  sql.run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; BEGIN");
+  sql.run_script(embedded::hub_schema());
+  Seals first_seals(sql);
+  watch_seals(first_seals, path);
+  first_seals.start();
+  sql.run_script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
+                             kApplicationId, kFormatVersion));
   sync_folder(path.parent_path());
 }
 

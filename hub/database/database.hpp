@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "hub/database/alert_tables.hpp"
 #include "hub/database/block_tables.hpp"
 #include "hub/database/command_tables.hpp"
 #include "hub/database/console_tables.hpp"
@@ -11,6 +12,7 @@
 #include "hub/database/quarantine_tables.hpp"
 #include "hub/database/queue_tables.hpp"
 #include "hub/database/rule_tables.hpp"
+#include "hub/database/seals.hpp"
 #include "hub/database/station_tables.hpp"
 
 namespace redtag::hub {
@@ -35,11 +37,16 @@ class Database {
   // `work` sees one moment, whatever others commit meanwhile.
   void read(const std::function<void()>& work);
 
+  // Writes a new file with all that is committed now. Writers do not wait for it.
+  void copy_to(const Path& path) { sql_.copy_to(path); }
+
   // What SQLite itself finds wrong with the file.
   std::vector<std::string> damage();
   // Of the tables that the blocks add up to, those in which `other` has different rows.
   std::vector<std::string> tables_unlike(Database& other);
 
+  Seals seals{sql_};
+  AlertTables alerts{sql_};
   BlockTables blocks{sql_};
   LedgerTables ledger{sql_};
   QuarantineTables quarantine{sql_};

@@ -73,6 +73,15 @@ std::uint64_t QuarantineTables::count_events(std::uint64_t entry) {
   return sql_.number("SELECT count(*) FROM entry_events WHERE entry = ?", entry);
 }
 
+Time QuarantineTables::first_received_at(std::uint64_t entry) {
+  return sql_
+      .first<Time>(
+          "SELECT received_at FROM blocks"
+          " WHERE id = (SELECT min(block) FROM entry_events WHERE entry = ?)",
+          entry)
+      .value_or(Time{});
+}
+
 std::uint64_t QuarantineTables::sightings_before(std::uint64_t entry, std::string_view origin,
                                                  Sequence sequence) {
   return sql_.number(

@@ -123,6 +123,7 @@ class QuarantineTables : public Tables {
 
   void add_event(std::uint64_t entry, const EventPlace& place, bool sighting);
   std::uint64_t count_events(std::uint64_t entry);
+  Time first_received_at(std::uint64_t entry);
   std::uint64_t sightings_before(std::uint64_t entry, std::string_view origin, Sequence sequence);
   // All of its events that are not sightings, its first, and its latest `sightings`.
   std::vector<EventPlace> events(std::uint64_t entry, std::uint64_t sightings);

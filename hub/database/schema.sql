@@ -67,6 +67,7 @@ CREATE TABLE entries (
   failed_corrections INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX entries_in_conflict ON entries (id) WHERE conflict;
+CREATE INDEX entries_escalated ON entries (id) WHERE state = 'escalated';
 
 CREATE TABLE evidence (
   entry INTEGER PRIMARY KEY,
@@ -201,6 +202,27 @@ CREATE TABLE commands (
 CREATE INDEX commands_by_station ON commands (station, id);
 CREATE INDEX commands_pending ON commands (station, turn, id) WHERE state IN ('queued', 'sent');
 CREATE UNIQUE INDEX commands_by_nonce ON commands (nonce);
+
+CREATE TABLE alerts (
+  id TEXT PRIMARY KEY,
+  kind TEXT NOT NULL,
+  station TEXT NOT NULL,
+  entry BLOB NOT NULL,
+  message TEXT NOT NULL,
+  raised_at INTEGER NOT NULL,
+  noticed INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE acknowledged_alerts (id TEXT PRIMARY KEY) STRICT;
+
+CREATE TABLE notices (
+  number INTEGER PRIMARY KEY,
+  queued_at INTEGER NOT NULL,
+  body TEXT NOT NULL
+) STRICT;
+
+-- One for each table that the blocks do not add up to; see seals.hpp.
+CREATE TABLE seals (name TEXT PRIMARY KEY, seal BLOB NOT NULL) STRICT, WITHOUT ROWID;
 
 CREATE TABLE rejections (
   id INTEGER PRIMARY KEY,

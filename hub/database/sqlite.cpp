@@ -1,5 +1,6 @@
 #include "hub/database/sqlite.hpp"
 
+#include <fcntl.h>
 #include <sqlite3.h>
 
 #include <thread>
@@ -38,6 +39,29 @@ Digest Sqlite::digest(const char* sql) {
   Sha256 hash;
   for (Statement statement(prepared(sql)); statement.step();) hash.add(statement.whole_row());
   return hash.finish();
+}
+
+void Sqlite::each_once(const std::string& sql, const Visit<std::string_view>& visit) {
+  sqlite3_stmt* statement = nullptr;
+  if (sqlite3_prepare_v2(handle(), sql.c_str(), -1, &statement, {}) != SQLITE_OK) {
+    fail_sqlite(handle());
+  }
+  const std::unique_ptr<sqlite3_stmt, Close> owned(statement);
+  std::string_view column;
+  for (Statement rows(statement); rows.step(); visit(column)) rows.read(column);
+}
+
+void Sqlite::copy_to(const Path& path) {
+  const File file = File::open(path, O_WRONLY | O_CREAT | O_EXCL);
+  Sqlite copy(path);
+  sqlite3_backup* backup = sqlite3_backup_init(copy.handle(), "main", handle(), "main");
+  if (backup == nullptr) fail_sqlite(copy.handle());
+  // In one step, so that it sees one moment.
+  const int stepped = sqlite3_backup_step(backup, -1);
+  if (sqlite3_backup_finish(backup) != SQLITE_OK || stepped != SQLITE_DONE) {
+    fail_sqlite(copy.handle());
+  }
+  file.sync();
 }
 
 bool Sqlite::in_transaction() const { return sqlite3_get_autocommit(connection_.get()) == 0; }

@@ -66,7 +66,11 @@ class Sqlite {
 
   // The SHA-256 of all that the query returns.
   Digest digest(const char* sql);
+  // The first column of each row of a query that is put together at run time.
+  void each_once(const std::string& sql, const Visit<std::string_view>& visit);
   bool in_transaction() const;
+  void copy_to(const Path& path);
+  sqlite3* handle() { return connection_.get(); }
 
  private:
   struct Close {

@@ -53,7 +53,7 @@ TEST_F(HubProgram, KeepsItsKeysPrivateAndRefusesToOverwriteThem) {
       EXPECT_EQ(std::filesystem::status(file).permissions(), std::filesystem::perms{0600}) << file;
     }
   }
-  EXPECT_EQ(keys, 6);
+  EXPECT_EQ(keys, 7);
   EXPECT_TRUE(ends_with(hub({"init", "--host", "other"}), 1, "already holds a hub"));
   EXPECT_TRUE(ends_with(hub({"enroll", "bay", "--out", scratch / "b"}), 1, "already enrolled"));
   EXPECT_TRUE(ends_with(hub({"enroll", "next", "--out", station.folder().path()}), 1,
