@@ -71,4 +71,9 @@ int run_restore(const Arguments& arguments);
 // doctor.cpp
 int run_doctor(const Arguments& arguments);
 
+constexpr std::size_t kMaxAckFileBytes = std::size_t{64} * 1024;
+// Page images that travel in the folder `exports`. Each returns false if it warned of one.
+bool export_pages(Console& console, const Path& exports, std::string_view station);
+bool ack_pages(Console& console, const Path& exports);
+
 }  // namespace redtag

@@ -95,7 +95,8 @@ int run_export(const Arguments& arguments) {
 
   const Json status = console.client.ask("status");
   const std::string station_id = status["station_id"].text();
-  if (is_directory(path)) {
+  const bool with_pages = is_directory(path);
+  if (with_pages) {
     path /= fmt::format("{}-{}-{}.redtag", station_id, status["journal"].text().substr(0, 8),
                         status["sequence"].number());
   }
@@ -106,12 +107,13 @@ int run_export(const Arguments& arguments) {
   const std::string row = verify_export(copy.file(), console.output);
   copy.commit();
   console.output.rows(row + "\n", view_verified);
-  return kExitDone;
+  return !with_pages || export_pages(console, path.parent_path(), station_id) ? kExitDone
+                                                                              : kExitFailed;
 }
 
 int run_ack(const Arguments& arguments) {
   Console console(arguments);
-  const std::string ack = read_file(arguments.text("FILE"), std::size_t{64} * 1024);
+  const std::string ack = read_file(arguments.text("FILE"), kMaxAckFileBytes);
   console.print("ack", json_object([&](JsonWriter& json) { json.text("ack", trimmed(ack)); }),
                 [](std::string_view line) {
                   const Json row = Json::parse(line);
@@ -119,7 +121,7 @@ int run_ack(const Arguments& arguments) {
                                      row["acked"].number(),
                                      counted(row["unsynced"].number(), "event"));
                 });
-  return kExitDone;
+  return ack_pages(console, Path(arguments.text("FILE")).parent_path()) ? kExitDone : kExitFailed;
 }
 
 }  // namespace redtag

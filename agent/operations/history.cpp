@@ -1,4 +1,6 @@
 #include "agent/operations/steps.hpp"
+#include "agent/pages/page_store.hpp"
+#include "agent/protocol/parts.hpp"
 #include "agent/station/acks.hpp"
 #include "agent/station/credentials.hpp"
 #include "agent/station/gate_file.hpp"
@@ -37,6 +39,13 @@ bool pause(Step& step, const Walk& walk) {
   step.total = number_of(walk.end.sequence);
   if (walk.after < walk.end.sequence) step.next = to_bytes(walk);
   return !step.next.empty();
+}
+
+void ack_page(Step& step, const Receipt& receipt) {
+  if (!receipt.whole) fail(Fault::refused, "this receipt is not for a whole image");
+  const PageHash page{receipt.file};
+  PageStore(step.desk.folder).mark_acked(page);
+  step.add_row([&](JsonWriter& json) { json.text("page", page.hex()); });
 }
 
 }  // namespace
@@ -109,7 +118,9 @@ void step_ack(Step& step) {
   Desk& desk = step.desk;
   const Config& config = step.station.config();
   const std::string message = step.arguments["ack"].text();
-  const Ack ack = Ack::from(Envelope::open(message, config.station_id, trusted_keys(desk, config)));
+  const Envelope envelope = Envelope::open(message, config.station_id, trusted_keys(desk, config));
+  if (is_a<Receipt>(envelope)) return ack_page(step, Receipt::from(envelope));
+  const Ack ack = Ack::from(envelope);
   const Position known = desk.store.acked().position;
   if (!ack.rewind && ack.held.sequence >= desk.store.anchor().tally.sequence &&
       !desk.store.journal().passes_through(ack.held)) {

@@ -150,15 +150,20 @@ int run_import(Office& office) {
   const std::string file = arguments.text("FILE");
   const Import import{file, arguments.has("ack") ? arguments.text("ack") : file + ".ack",
                       arguments.text("vouch-for")};
-  const View view = [](std::string_view row) {
-    const Json done = Json::parse(row);
-    return fmt::format("The hub holds {} up to event {}. On the station: redtag ack {}\n",
-                       shown(done["station_id"]), done["sequence"].number(), shown(done["ack"]));
-  };
-  office.print(view, [&](const Rows& rows) {
-    import_journal(office.hub, import, office.signature(), rows);
+  std::string row;
+  import_journal(office.hub, import, office.signature(),
+                 [&](const Fill& fill) { row = json_object(fill); });
+  const Json done = Json::parse(row);
+  const std::uint64_t pages = done["pages"].number();
+  office.output.rows(row + '\n', [&](std::string_view) {
+    return fmt::format("The hub holds {} up to event {}{}. On the station: redtag ack {}\n",
+                       shown(done["station_id"]), done["sequence"].number(),
+                       pages > 0 ? ", and " + counted(pages, "page image") : "",
+                       shown(done["ack"]));
   });
-  return kExitDone;
+  const std::vector<std::string> problems = done["page_problems"].texts();
+  for (const std::string& problem : problems) office.output.warn(problem);
+  return problems.empty() ? kExitDone : kExitFailed;
 }
 
 }  // namespace

@@ -28,6 +28,11 @@ void PageArchive::copy(const PageHash& hash, const Path& destination) const {
   copy_checked(File::for_reading(*image), hash.digest, destination);
 }
 
+void PageArchive::add(const PageHash& hash, const Path& image) const {
+  make_folder(folder_);
+  copy_checked(File::for_reading(image), hash.digest, folder_ / hash.hex());
+}
+
 void PageArchive::adopt(const PageHash& hash, const Path& file) const {
   if (sha256_of_file(file) != hash.digest) {
     fail(Fault::malformed, "the image of page {} does not have that hash", hash.hex());

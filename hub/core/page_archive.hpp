@@ -21,6 +21,8 @@ class PageArchive {
   // Throws Fault::not_found, or Fault::damaged and then leaves `destination` as it was.
   void copy(const PageHash& hash, const Path& destination) const;
 
+  // Copies it in; on return it is on the disk. Throws Fault::damaged unless it has that hash.
+  void add(const PageHash& hash, const Path& image) const;
   // Moves `file`, which is on the hub's file system, in; on return it is on the disk. Throws
   // Fault::malformed, leaving it where it is, unless it has that hash.
   void adopt(const PageHash& hash, const Path& file) const;

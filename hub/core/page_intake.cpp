@@ -25,4 +25,23 @@ Roll answer_roll(const Folder& folder, Roll roll) {
   return roll;
 }
 
+ImportedPages import_pages(const Folder& folder, const PageCarrier& from, const PageCarrier& back,
+                           const std::function<std::string(const Receipt&)>& sign) {
+  const PageArchive archive(folder);
+  ImportedPages imported;
+  for (const PageHash& page : pages_in(from.images)) {
+    try {
+      if (!archive.is_sound(page)) archive.add(page, from.images / page.hex());
+      const Receipt receipt{
+          .file = page.digest, .held = file_size(*archive.find(page)), .whole = true};
+      make_folder(back.receipts, 0755);
+      replace_file(back.receipts / page.hex(), sign(receipt) + '\n', kPublicFile);
+      ++imported.taken;
+    } catch (const Error& error) {
+      imported.problems.emplace_back(error.what());
+    }
+  }
+  return imported;
+}
+
 }  // namespace redtag::hub

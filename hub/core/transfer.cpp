@@ -4,6 +4,7 @@
 #include "hub/core/books.hpp"
 #include "hub/core/chain.hpp"
 #include "hub/core/command_queue.hpp"
+#include "hub/core/page_intake.hpp"
 #include "hub/core/station_view.hpp"
 #include "platform/crypto/certificate.hpp"
 
@@ -156,7 +157,13 @@ void import_journal(Hub& hub, const Import& import, const Signature& signature, 
   const PrivateKey key = hub.keys.named(hub.database.stations.at(id).command_key);
   in_context("the events are imported, but their ack was not written",
              [&] { replace_file(import.ack, ack.sign(id, key) + '\n', kPublicFile); });
-  rows([&](JsonWriter& json) { members(json.text("ack", import.ack.string())); });
+  const ImportedPages pages =
+      import_pages(hub.folder, {import.file.parent_path(), id}, {import.ack.parent_path(), id},
+                   [&](const Receipt& receipt) { return receipt.sign(id, key); });
+  rows([&](JsonWriter& json) {
+    members(json.text("ack", import.ack.string()));
+    json.number("pages", pages.taken).texts("page_problems", pages.problems);
+  });
 }
 
 void export_journals(Hub& hub, const Path& folder, std::string_view station, const Rows& rows) {

@@ -13,7 +13,8 @@ struct Import {
   std::string vouch_for{};
 };
 
-// The same as a sync of the file's blocks. Nothing is kept of a file that fails a check.
+// The same as a sync of the file's blocks. Nothing is kept of a file that fails a check. It also
+// takes the page images beside the file; one that fails is only named in the row.
 void import_journal(Hub& hub, const Import& import, const Signature& signature, const Rows& rows);
 
 // Writes a file, as a station would, for each unbroken run of history up to a tip; also for the

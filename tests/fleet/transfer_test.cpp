@@ -153,6 +153,32 @@ TEST(PageTransfer, AHubThatLostOnlyPagesGetsThemAgain) {
   EXPECT_TRUE(eventually([&] { return hub_shows(fleet, page); }));
 }
 
+TEST(PageTransfer, AStickCarriesPagesOutAndReceiptsBackAndADamagedCopyKeepsItsPageWaiting) {
+  Fleet fleet;
+  FleetStation& station = fleet.enroll("s1");
+  const ScannedPage good = scan_page(station, 1, 5000);
+  const ScannedPage spoilt = scan_page(station, 2, 5000);
+  const Scratch stick;
+  const auto export_to_stick = [&] { return station.row({"export", stick.path()})["file"].text(); };
+  const std::string file = export_to_stick();
+  replace_file(stick / "s1.pages" / spoilt.hash, "rot");
+  EXPECT_TRUE(ends_with(fleet.run({"import", file}), 1, spoilt.hash));
+  EXPECT_TRUE(hub_shows(fleet, good));
+
+  replace_file(
+      stick / "s1.pages/receipts" / spoilt.hash,
+      Receipt{.file = sha256({spoilt.image}), .whole = true}.sign("s1", PrivateKey::generate()));
+  EXPECT_TRUE(ends_with(station.run({"ack", file + ".ack"}), 1, "not signed by a trusted key"));
+  EXPECT_TRUE(mentions(station.run({"status"}).out, "1 image waiting for the hub"));
+  EXPECT_FALSE(exists(stick / "s1.pages" / good.hash));
+
+  const std::string second = export_to_stick();
+  EXPECT_EQ(fleet.rows({"import", second}).front()["pages"].number(), 1U);
+  station.row({"ack", second + ".ack"});
+  EXPECT_TRUE(hub_shows(fleet, spoilt));
+  EXPECT_EQ(station.count("pages_waiting"), 0U);
+}
+
 // Rules under which a part number must be in that list.
 Path rules_with_parts(const Fleet& fleet, const std::string& list_hash) {
   std::string text = read_file(source_root() / "config/rules/mro-basic.json", kAnyFileBytes);
