@@ -137,6 +137,23 @@ TEST(Sync, TheNextCommandIsAnsweredAfterTheBrokerForgetsEverything) {
   EXPECT_EQ(station.run({"gate"}).status, 3);
 }
 
+TEST(Sync, AHubThatStartsLaterNeedNotWaitForAHeartbeat) {
+  Fleet fleet;
+  FleetStation& station = fleet.enroll("s1");
+  station.heartbeat_seconds = 3600;
+  station.point_at(Fleet::url(fleet.port()));
+  fleet.stop_hub(SIGTERM);
+  const Path file = fleet.scratch() / "s1.redtag";
+  feed(station, card(1));
+  station.row({"export", file});
+  fleet.rows({"import", file});
+  station.row({"ack", file.native() + ".ack"});
+  station.start();
+  ASSERT_TRUE(eventually([&] { return station.row({"status"})["link"]["connected"].flag_or(); }));
+  fleet.start_hub();
+  fleet.rows({"command", "s1", "status", "--wait", "50"});
+}
+
 TEST(Sync, TheHubEqualsThreeStationsAfterEverythingIsKilledAtRandom) {
   Fleet fleet;
   std::vector<FleetStation*> stations;

@@ -6,10 +6,10 @@ namespace redtag::testing {
 
 void FleetStation::point_at(const std::string& url, std::string_view settings) const {
   configure(fmt::format(
-      R"({{{} "station_id": "{}", "mqtt": {{"url": "{}", "heartbeat_seconds": 1,
+      R"({{{} "station_id": "{}", "mqtt": {{"url": "{}", "heartbeat_seconds": {},
           "ca": "keys/ca.pem", "certificate": "keys/station.pem", "key": "keys/station.key",
           "command_key": "keys/command.pub"}}}})",
-      settings, id, url));
+      settings, id, url, heartbeat_seconds));
 }
 
 Fleet::Fleet(std::string_view broker_settings) : port_(free_port()) {

@@ -15,6 +15,8 @@ namespace redtag::testing {
 // A station as `redtag-hub enroll` sets it up.
 struct FleetStation : StationProgram {
   std::string id;
+  // Short, so that going offline shows soon.
+  unsigned heartbeat_seconds = 1;
 
   // Writes its configuration anew. `settings` is further members, each followed by a comma.
   void point_at(const std::string& url, std::string_view settings = {}) const;
@@ -32,7 +34,7 @@ class Fleet {
   std::uint16_t port() const { return port_; }
   static std::string url(std::uint16_t port);
 
-  // Not yet started. Its heartbeat is a second, so that going offline shows soon.
+  // Not yet started.
   FleetStation& enroll(const std::string& id, std::string_view settings = {},
                        const Arguments& options = {});
   void enroll(FleetStation& station, std::string_view settings = {}, const Arguments& options = {});
