@@ -4,12 +4,15 @@ namespace redtag::hub {
 
 void CommandTables::add(QueuedCommand& command, bool urgent) {
   command.id = sql_.number("SELECT max(id) FROM commands") + 1;
+  // A rule set may wait minutes for its lists. A resume must wait with it, but not a halt.
+  const std::string_view passed = command.name == "halt" ? "set-rules" : "close";
   command.turn =
-      !urgent ? command.id
-              : sql_.number(
-                    "SELECT max(turn) FROM commands INDEXED BY commands_pending WHERE station = ?"
-                    " AND state IN ('queued', 'sent') AND (state = 'sent' OR name != 'close')",
-                    command.station);
+      !urgent
+          ? command.id
+          : sql_.number(
+                "SELECT max(turn) FROM commands INDEXED BY commands_pending WHERE station = ?"
+                " AND state IN ('queued', 'sent') AND (state = 'sent' OR name NOT IN ('close', ?))",
+                command.station, passed);
   sql_.run("INSERT INTO commands VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", command);
 }
 

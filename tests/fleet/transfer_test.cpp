@@ -267,18 +267,20 @@ TEST(ListTransfer, ADamagedListFailsThePushAtTheHubAndIsReplacedAtAStation) {
   expect_list_in_force(station);
 }
 
-TEST(ListTransfer, CancellingASlowPushLetsTheNextCommandThrough) {
+TEST(ListTransfer, AHaltGoesAheadOfASlowPushAndAResumeWaitsUntilItIsCancelled) {
   Fleet fleet;
   Relay relay(fleet.port());
   FleetStation& station = fleet.enroll("s1");
   station.point_at(Fleet::url(relay.port()));
   const Path rules = rules_with_parts(fleet, add_parts(fleet, 100'000));
   fleet.rows({"rules", "push", rules, "--all"});
-  relay.throttle(20'000);
+  relay.throttle(10'000);
   station.start();
   ASSERT_TRUE(eventually([&] { return bytes_in(station.data() / "incoming") > 0; }));
-  fleet.rows({"cancel", "1"});
   fleet.rows({"command", "s1", "halt", "--reason", "drill", "--wait", "60"});
+  fleet.rows({"command", "s1", "resume", "--reason", "over", "--wait", "1"}, {}, 1);
+  fleet.rows({"cancel", "1"});
+  EXPECT_TRUE(eventually([&] { return station.run({"gate"}).status == 0; }));
   EXPECT_EQ(bytes_in(station.data() / "lists"), 0U);
 }
 

@@ -1,1 +1,1 @@
-redtag_tests(wire protocol)
+redtag_tests(wire protocol transfer)
