@@ -57,7 +57,8 @@ class CommandTables : public Tables {
  public:
   using Tables::Tables;
 
-  // Sets its id and turn. An urgent one goes before the closes at the end of its station's queue.
+  // Sets its id and turn. An urgent one goes before the closes at the end of its station's queue,
+  // and a halt before the rule sets there too.
   void add(QueuedCommand& command, bool urgent);
   void save(const QueuedCommand& command);
 
