@@ -13,6 +13,7 @@ constexpr Option kNeededReason{kReasonOption.usage, kReasonOption.help, true};
 constexpr Option kWaitOption{"--wait SECONDS", "wait for the results; exit 0 only if all succeed"};
 
 std::vector<Command> setup_commands();
+std::vector<Command> people_commands();
 std::vector<Command> record_commands();
 std::vector<Command> fleet_commands();
 std::vector<Command> oversight_commands();

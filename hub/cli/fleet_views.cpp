@@ -120,7 +120,7 @@ std::string view_feed_line(std::string_view row) {
   const Json line = Json::parse(row);
   const std::string change = shown(line["change"]);
   return fmt::format(
-      "{:>6}  {}{}", line["cursor"].number(),
+      "{:>6}  {}{}{}", line["cursor"].number(), line["override"].flag_or() ? "(override) " : "",
       change == "filed" ? "" : fmt::format("line {} {}: ", line["line"].number(), change),
       view_ledger_line(row));
 }

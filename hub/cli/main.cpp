@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
       "Exit status: 0 done, 1 failed or refused, 2 wrong usage or configuration, 3 done but "
       "halted."};
   for (const auto& group : {hub::setup_commands(), hub::record_commands(), hub::fleet_commands(),
-                            hub::oversight_commands()}) {
+                            hub::oversight_commands(), hub::people_commands()}) {
     program.commands.insert(program.commands.end(), group.begin(), group.end());
   }
   return redtag::run_program(program, argc, argv);

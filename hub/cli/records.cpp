@@ -73,6 +73,13 @@ int run_redrive(Office& office) {
   return valid ? kExitDone : kExitFailed;
 }
 
+int run_accept(Office& office) {
+  office.print(view_redrive, [&](const Rows& rows) {
+    accept_as_written(office.hub, office.arguments.text("KEY"), office.signature(), rows);
+  });
+  return kExitDone;
+}
+
 std::string view_outcome(std::string_view row) {
   const Json reply = Json::parse(row);
   std::string outcome = shown(reply["outcome"]);
@@ -195,6 +202,11 @@ std::vector<Command> record_commands() {
         kByOption},
        "redtag-hub redrive 3fa9 fix.json --reason 'the card says 24'",
        in_office<run_redrive>},
+      {"accept",
+       "File an entry's record as written, marked as an override of the rules",
+       {kKeyWord, kNeededReason, kByOption},
+       "redtag-hub accept 3fa9 --reason 'chapter 5 is right for this inspection'",
+       in_office<run_accept>},
       {"dismiss",
        "Close an entry without filing anything",
        {kKeyWord, kNeededReason, kByOption},

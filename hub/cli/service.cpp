@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "hub/cli/commands.hpp"
+#include "hub/console/console.hpp"
 #include "hub/core/authority.hpp"
 #include "hub/core/dispatcher.hpp"
 #include "hub/core/notifier.hpp"
@@ -156,6 +157,11 @@ int run_service(Office& office) {
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   EventLoop loop;
   for (const int signal : {SIGINT, SIGTERM}) loop.on_signal(signal, [&] { loop.stop(); });
+  const Arguments& arguments = office.arguments;
+  const Console console(
+      office.hub.folder, office.hub.clock,
+      {arguments.text("listen"), arguments.text("tls-certificate"), arguments.text("tls-key")});
+  log(LogLevel::info, "console.listening", console.url());
   Service service(office.hub, loop);
   const std::jthread alerts = watch_alerts(office.hub.folder);
   log(LogLevel::info, "hub.started", office.hub.folder.root.string());

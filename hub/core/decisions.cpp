@@ -31,13 +31,17 @@ class RulesByStation {
   std::map<std::string, RuleSet> compiled_;
 };
 
+void report_ledger_keys(JsonWriter& json, const Judged& judged) {
+  json.text("ledger_key", judged.lines().front().ledger_key).array("ledger_keys");
+  for (const Line& line : judged.lines()) json.text({}, line.ledger_key);
+  json.end_array();
+}
+
 void report_judged(JsonWriter& json, const QuarantineKey& key, const Judged& judged,
                    std::string_view outcome) {
   json.text("outcome", outcome).text("quarantine_key", key.hex());
   if (outcome == "invalid") return report_violations(json, judged.violations());
-  json.text("ledger_key", judged.lines().front().ledger_key).array("ledger_keys");
-  for (const Line& line : judged.lines()) json.text({}, line.ledger_key);
-  json.end_array();
+  report_ledger_keys(json, judged);
 }
 
 void report_existing_lines(JsonWriter& json, Database& database, const Judged& judged) {
@@ -56,15 +60,24 @@ void report_existing_lines(JsonWriter& json, Database& database, const Judged& j
 }
 
 // Filing a line that a person has taken out would close the entry and show nothing for it.
-std::optional<StoredLine> taken_out(Ledger& ledger, const Judged& judged, const RuleSet& rules) {
+void refuse_taken_out(Database& database, const Judged& judged, const RuleSet& rules) {
+  Ledger ledger(database);
   for (const Line& line : judged.lines()) {
-    auto known = ledger.find(line.json(), rules.ledger_fields());
+    const auto known = ledger.find(line.json(), rules.ledger_fields());
     if (known &&
         (known->standing == Standing::recalled || known->standing == Standing::superseded)) {
-      return known;
+      fail(Fault::refused,
+           "this is ledger line {0}, which was {1}; `amend {0} --restore` comes first",
+           known->cursor, kStandingNames.of(known->standing));
     }
   }
-  return std::nullopt;
+}
+
+// Whoever reads the ledger must be able to find the line, and to read it in only one way.
+bool can_stand_as_written(const Judged& judged) {
+  const auto repeated = [](const Violation& each) { return each.code == "repeated_key"; };
+  return judged.readable() && std::ranges::none_of(judged.violations(), repeated) &&
+         fmt::format(":{}:", judged.lines().front().ledger_key).find("::") == std::string::npos;
 }
 
 // An entry that is said to be corrected, where the hub lacks the correction, takes one again.
@@ -119,12 +132,7 @@ bool redrive(Hub& hub, std::string_view key, std::span<const Record> records,
     }
 
     valid = judged.valid();
-    Ledger ledger(database);
-    if (const auto line = valid ? taken_out(ledger, judged, rules) : std::nullopt) {
-      fail(Fault::refused,
-           "this is ledger line {0}, which was {1}; `amend {0} --restore` comes first",
-           line->cursor, kStandingNames.of(line->standing));
-    }
+    if (valid) refuse_taken_out(database, judged, rules);
     answer([&](JsonWriter& json) {
       report_judged(json, entry.key, judged, valid ? "committed" : "invalid");
       if (valid) report_existing_lines(json, database, judged);
@@ -137,6 +145,50 @@ bool redrive(Hub& hub, std::string_view key, std::span<const Record> records,
     }
   });
   return valid;
+}
+
+void check_correction(Hub& hub, std::string_view key, std::span<const Record> records,
+                      JsonWriter& json) {
+  Database& database = hub.database;
+  database.read([&] {
+    const FleetEntry entry = entry_named(database, key);
+    const RuleSet rules = rules_of(hub, reader_of(database, entry));
+    const Judged judged(rules, records);
+    report_violations(json.flag("valid", judged.valid()), judged.violations());
+    if (!judged.valid()) return;
+    report_ledger_keys(json, judged);
+    report_existing_lines(json, database, judged);
+  });
+}
+
+void accept_as_written(Hub& hub, std::string_view key, const Signature& signature,
+                       const Rows& rows) {
+  require_signature(signature, true);
+  Database& database = hub.database;
+  Trail::write(hub, rows, [&](Trail& trail, const Rows& answer) {
+    const FleetEntry entry = entry_named(database, key);
+    const Evidence evidence = database.quarantine.evidence(entry.id).value_or(Evidence{});
+    const Record record = evidence.record();
+    const RuleSet rules = rules_of(hub, reader_of(database, entry));
+    const Judged judged(rules, {&record, 1});
+    const bool again = is_committed_already(database, entry, judged);
+    if (!judged.valid() && !can_stand_as_written(judged)) {
+      fail(
+          Fault::refused,
+          "only a JSON object with its whole ledger key, and no repeated field, can be accepted as "
+          "written; correct this one or dismiss it");
+    }
+    answer([&](JsonWriter& json) {
+      report_judged(json, entry.key, judged, again ? "already_committed" : "committed");
+      json.flag("override", !judged.valid());
+    });
+    if (again) return;
+    refuse_taken_out(database, judged, rules);
+    keep_rules(hub, trail, rules, signature);
+    EntryChange change = judged.change(entry.key, signature);
+    change.change = Change::redriven;
+    trail.record(std::move(change));
+  });
 }
 
 void redrive_all(Hub& hub, bool dry_run, const Decider& decider, const Rows& rows) {

@@ -20,6 +20,13 @@ FleetEntry entry_named(Database& database, std::string_view prefix);
 // Returns false if the correction is invalid.
 bool redrive(Hub& hub, std::string_view key, std::span<const Record> records,
              const Decider& decider, const Rows& rows);
+// Adds what `redrive` would make of the records, and writes nothing.
+void check_correction(Hub& hub, std::string_view key, std::span<const Record> records,
+                      JsonWriter& json);
+// Files the entry's record although it breaks the rules. The event is a `redriven` that lists the
+// violations, and the line is marked as an override.
+void accept_as_written(Hub& hub, std::string_view key, const Signature& signature,
+                       const Rows& rows);
 // Each open entry, unchanged. Nothing is written for one that still fails.
 void redrive_all(Hub& hub, bool dry_run, const Decider& decider, const Rows& rows);
 void dismiss(Hub& hub, std::string_view key, const Signature& signature, const Rows& rows);

@@ -51,6 +51,7 @@ void report_corrections(JsonWriter& json, const std::vector<Correction>& correct
   json.array("corrections");
   for (const Correction& correction : corrections) {
     json.object().number("correction", correction.number).text("station_id", correction.station);
+    if (correction.overridden) json.flag("override", true);
     json.text("ruling", kRulingNames.of(correction.ruling)).texts("records", correction.records);
     json.end_object();
   }

@@ -57,6 +57,7 @@ void Ledger::file_scanned(std::string_view record, const LedgerFields& fields,
 void Ledger::file(const Correction& correction, const Grounds& grounds) {
   for (const std::string& record : correction.records) {
     const auto known = add_unless_known(record, correction.ledger_fields, correction.made, false);
+    if (!known && correction.overridden) tables_.mark_overridden(last_cursor_);
     tables_.add_corrected(known ? known->cursor : last_cursor_, correction.entry);
     if (known && known->standing == Standing::withdrawn) amend(*known, Standing::live, grounds);
   }

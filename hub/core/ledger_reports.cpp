@@ -9,6 +9,7 @@ void report_amendment(JsonWriter& json, const Amendment& amendment, const Stored
   if (amendment.replaced_by != 0) json.number("replaced_by", amendment.replaced_by);
   json.text("at", format_time(amendment.at)).text_if_any("by", amendment.by);
   json.text_if_any("reason", amendment.reason);
+  if (line.overridden) json.flag("override", true);
   json.text("ledger_key", line.ledger_key).raw("record", line.record);
 }
 
@@ -23,6 +24,7 @@ void report_line(JsonWriter& json, const ListedLine& listed) {
   json.number("cursor", line.cursor).text("change", "filed");
   json.number("line", line.cursor).text("line_id", line.id.hex());
   json.text("station_id", station).number("seq", number_of(line.filed.sequence));
+  if (line.overridden) json.flag("override", true);
   json.text("ledger_key", line.ledger_key).raw("record", line.record);
 }
 

@@ -145,7 +145,8 @@ void Quarantine::keep_correction(const FleetEntry& entry, const StoredBlock& blo
                         .ruling = earlier.empty() ? Ruling::filed : Ruling::disputed,
                         .station = block.station,
                         .made = {block.id, event.sequence},
-                        .ledger_fields = {ledger_fields_of(event)}};
+                        .ledger_fields = {ledger_fields_of(event)},
+                        .overridden = !change->violations.empty()};
   for (const Line& line : change->lines) correction.records.emplace_back(line.json());
   tables_.save(correction);
   if (earlier.empty()) ledger_.file(correction, {event.at.time, change->signature});

@@ -14,6 +14,7 @@
 #include "hub/database/rule_tables.hpp"
 #include "hub/database/seals.hpp"
 #include "hub/database/station_tables.hpp"
+#include "hub/database/user_tables.hpp"
 
 namespace redtag::hub {
 
@@ -52,6 +53,7 @@ class Database {
   QuarantineTables quarantine{sql_};
   QueueTables queue{sql_};
   ConsoleTables console{sql_};
+  UserTables users{sql_};
   RuleTables rules{sql_};
   StationTables stations{sql_};
   CommandTables commands{sql_};

@@ -3,12 +3,16 @@
 namespace redtag::hub {
 
 bool LedgerTables::add(const BorrowedLine& line) {
-  return sql_.run("INSERT OR IGNORE INTO lines VALUES (?, ?, ?, ?, ?, ?, ?, ?)", line) > 0;
+  return sql_.run("INSERT OR IGNORE INTO lines VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", line) > 0;
 }
 
 void LedgerTables::save(const StoredLine& line) {
   sql_.run("UPDATE lines SET scanned = ?, standing = ? WHERE cursor = ?", line.scanned,
            line.standing, line.cursor);
+}
+
+void LedgerTables::mark_overridden(std::uint64_t cursor) {
+  sql_.run("UPDATE lines SET overridden = 1 WHERE cursor = ?", cursor);
 }
 
 void LedgerTables::add(const Amendment& amendment) {

@@ -23,10 +23,12 @@ struct BasicLine {
   // It rests on a scan or an amendment, and not on corrections alone.
   bool scanned = false;
   Standing standing = Standing::live;
+  // A person accepted it as written, although it broke the rules.
+  bool overridden = false;
 
   static auto fields(auto& self) {
     return std::tie(self.cursor, self.ledger_key, self.id, self.record, self.filed, self.scanned,
-                    self.standing);
+                    self.standing, self.overridden);
   }
 };
 using StoredLine = BasicLine<std::string>;
@@ -57,6 +59,7 @@ class LedgerTables : public Tables {
   // False if the ledger has that line.
   bool add(const BorrowedLine& line);
   void save(const StoredLine& line);
+  void mark_overridden(std::uint64_t cursor);
   void add(const Amendment& amendment);
   std::uint64_t last_cursor();
 

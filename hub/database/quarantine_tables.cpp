@@ -106,7 +106,7 @@ std::vector<Correction> QuarantineTables::corrections(std::uint64_t entry) {
 }
 
 void QuarantineTables::save(const Correction& correction) {
-  sql_.run("REPLACE INTO corrections VALUES (?, ?, ?, ?, ?, ?, ?, ?)", correction);
+  sql_.run("REPLACE INTO corrections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", correction);
 }
 
 }  // namespace redtag::hub

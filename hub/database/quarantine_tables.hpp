@@ -92,10 +92,12 @@ struct Correction {
   Packed<LedgerFields> ledger_fields{};
   // As the ledger would show them.
   Packed<std::vector<std::string>> records{};
+  // They break the rules, and a person accepted them as written.
+  bool overridden = false;
 
   static auto fields(auto& self) {
     return std::tie(self.entry, self.number, self.ruling, self.station, self.made,
-                    self.ledger_fields, self.records);
+                    self.ledger_fields, self.records, self.overridden);
   }
 };
 

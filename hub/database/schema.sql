@@ -35,7 +35,8 @@ CREATE TABLE lines (
   block INTEGER NOT NULL,
   sequence INTEGER NOT NULL,
   scanned INTEGER NOT NULL,
-  standing TEXT NOT NULL
+  standing TEXT NOT NULL,
+  overridden INTEGER NOT NULL
 ) STRICT;
 -- Led by the ledger key, so that a run of work orders dirties few pages. By hash alone, each line
 -- would dirty its own.
@@ -117,6 +118,7 @@ CREATE TABLE corrections (
   sequence INTEGER NOT NULL,
   fields BLOB NOT NULL,
   records BLOB NOT NULL,
+  overridden INTEGER NOT NULL,
   PRIMARY KEY (entry, number)
 ) STRICT;
 
@@ -231,4 +233,21 @@ CREATE TABLE rejections (
   reason TEXT NOT NULL,
   size INTEGER NOT NULL,
   start BLOB NOT NULL
+) STRICT;
+
+-- Who may use the console.
+
+CREATE TABLE users (
+  name TEXT PRIMARY KEY COLLATE NOCASE,
+  role TEXT NOT NULL,
+  password_hash TEXT NOT NULL,
+  added_at INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE tokens (
+  id TEXT PRIMARY KEY,
+  hash BLOB NOT NULL UNIQUE,
+  user TEXT NOT NULL,
+  label TEXT NOT NULL,
+  added_at INTEGER NOT NULL
 ) STRICT;

@@ -75,11 +75,22 @@ void HttpConnection::receive(Callback then) {
     const std::size_t size = error ? 0 : socket_.read_some(boost::asio::buffer(buffer), error);
     if (error == boost::asio::error::would_block) return receive(std::move(then));
     if (error) return;
-    input_.append(buffer.data(), size);
     last_active_ = system_clock().uptime();
-    guarded(then);
+    take({buffer.data(), size}, std::move(then));
   };
   socket_.async_wait(Socket::wait_read, std::move(on_readable));
+}
+
+// What comes during a response is only discarded, so the cipher never writes across that.
+void HttpConnection::take(std::string_view received, Callback then) {
+  if (!cipher_ || responded_) {
+    input_ += received;
+    return guarded(then);
+  }
+  const std::optional<std::string> plain = cipher_->open(received);
+  input_ += plain.value_or("");
+  if (!plain) then = [this] { close(); };
+  write(cipher_->seal({}), std::move(then));
 }
 
 void HttpConnection::read_head() {
@@ -127,6 +138,10 @@ void HttpConnection::respond(HttpResponse response) {
 }
 
 void HttpConnection::send(std::string bytes, Callback then) {
+  write(cipher_ ? cipher_->seal(bytes) : std::move(bytes), std::move(then));
+}
+
+void HttpConnection::write(std::string bytes, Callback then) {
   output_ = std::move(bytes);
   boost::asio::async_write(socket_, boost::asio::buffer(output_),
                            [this, self = shared_from_this(), then = std::move(then)](

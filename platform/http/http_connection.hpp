@@ -16,8 +16,8 @@ class HttpConnection final : public HttpExchange,
  public:
   using Socket = boost::asio::generic::stream_protocol::socket;
 
-  HttpConnection(Socket socket, HttpServer::Handler handler)
-      : socket_(std::move(socket)), handler_(std::move(handler)) {}
+  HttpConnection(Socket socket, HttpServer::Handler handler, std::unique_ptr<Cipher> cipher)
+      : socket_(std::move(socket)), handler_(std::move(handler)), cipher_(std::move(cipher)) {}
 
   void await_request();
   void close();
@@ -30,7 +30,9 @@ class HttpConnection final : public HttpExchange,
  private:
   void read_head();
   void receive(Callback then);
+  void take(std::string_view received, Callback then);
   void send(std::string bytes, Callback then);
+  void write(std::string bytes, Callback then);
   void send_more();
   void finish();
   void discard_input();
@@ -38,6 +40,7 @@ class HttpConnection final : public HttpExchange,
 
   Socket socket_;
   HttpServer::Handler handler_;
+  std::unique_ptr<Cipher> cipher_;
   Milliseconds last_active_{};
   std::string input_;
   std::string output_;

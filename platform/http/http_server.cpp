@@ -57,10 +57,11 @@ void HttpExchange::read_all(std::size_t limit, std::function<void(std::string)> 
 
 class HttpServer::Listener {
  public:
-  Listener(EventLoop& loop, const File& socket, Handler handler)
+  Listener(EventLoop& loop, const File& socket, Handler handler, MakeCipher make_cipher)
       : loop_(loop),
         socket_(fcntl(socket.descriptor(), F_DUPFD_CLOEXEC, 3), socket.name()),
         handler_(std::move(handler)),
+        make_cipher_(std::move(make_cipher)),
         watch_(loop, socket_.descriptor(), [this] { accept_all(); }) {
     fcntl(socket_.descriptor(), F_SETFL, O_NONBLOCK);
   }
@@ -79,7 +80,8 @@ class HttpServer::Listener {
       HttpConnection::Socket socket(loop_.context(),
                                     boost::asio::generic::stream_protocol(AF_UNSPEC, 0), accepted);
       socket.non_blocking(true);
-      const auto connection = std::make_shared<HttpConnection>(std::move(socket), handler_);
+      const auto connection = std::make_shared<HttpConnection>(
+          std::move(socket), handler_, make_cipher_ ? make_cipher_() : nullptr);
       connections_.push_back(connection);
       connection->await_request();
     }
@@ -99,12 +101,15 @@ class HttpServer::Listener {
   EventLoop& loop_;
   File socket_;
   Handler handler_;
+  MakeCipher make_cipher_;
   ReadWatch watch_;
   std::vector<std::weak_ptr<HttpConnection>> connections_;
 };
 
-HttpServer::HttpServer(EventLoop& loop, const File& listening_socket, Handler handler)
-    : listener_(std::make_shared<Listener>(loop, listening_socket, std::move(handler))) {}
+HttpServer::HttpServer(EventLoop& loop, const File& listening_socket, Handler handler,
+                       MakeCipher make_cipher)
+    : listener_(std::make_shared<Listener>(loop, listening_socket, std::move(handler),
+                                           std::move(make_cipher))) {}
 
 HttpServer::~HttpServer() { listener_->close_all(); }
 

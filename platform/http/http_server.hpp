@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "platform/files.hpp"
+#include "platform/http/cipher.hpp"
 #include "platform/loop/event_loop.hpp"
 
 namespace redtag {
@@ -68,7 +69,9 @@ class HttpServer {
   // others out.
   static constexpr std::size_t kMaxConnections = 128;
 
-  HttpServer(EventLoop& loop, const File& listening_socket, Handler handler);
+  // With `make_cipher`, it is HTTPS.
+  HttpServer(EventLoop& loop, const File& listening_socket, Handler handler,
+             MakeCipher make_cipher = {});
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
   ~HttpServer();

@@ -1,0 +1,1 @@
+redtag_folder(tls USES platform PRIVATE ext::openssl)
