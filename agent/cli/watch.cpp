@@ -43,7 +43,7 @@ std::string in_place(std::string_view lines) {
 // The view must outlast a restart of the agent, and must not go on showing what is no longer known.
 std::string watched_frame(Console& console, bool colour) {
   try {
-    const std::string row = status_row(console.client);
+    std::string row = status_row(console.client);
     if (console.output.json()) return row;
     const Json status = Json::parse(row);
     return banner(status, colour) + view_status(row) + worst_fields(status);

@@ -14,7 +14,7 @@ namespace {
 class Socket : public ::testing::Test {
  protected:
   Socket() { station_.start(); }
-  ~Socket() override { EXPECT_EQ(station_.stop(SIGTERM).status, 0); }
+  void TearDown() override { EXPECT_EQ(station_.stop(SIGTERM).status, 0); }
 
   Path path() const { return station_.data() / "redtag.sock"; }
   File connect() const { return std::move(*connect_to_unix_socket(path())); }
@@ -106,9 +106,9 @@ TEST_F(Socket, ANamedRequestSentAgainCountsNothingTwice) {
 }
 
 TEST_F(Socket, CountsExactlyUnderManyClients) {
-  std::vector<std::jthread> clients;
-  for (int client = 0; client < 16; ++client) {
-    clients.emplace_back([this] {
+  std::vector<std::jthread> clients(16);
+  for (std::jthread& client : clients) {
+    client = std::jthread([this] {
       const File connection = connect();
       for (std::uint64_t order = 0; order < 40; ++order) {
         EXPECT_EQ(rows_of(http_post(connection, "/v1/records", cards(order, 1, 4)).body).size(),
@@ -124,8 +124,8 @@ TEST_F(Socket, CountsExactlyUnderManyClients) {
 
 TEST_F(Socket, StalledClientsNeitherStopIntakeNorSwellTheStore) {
   post("/v1/records?report=refused", cards(1, 5000, 1));
-  std::vector<File> stalled;
-  for (int count = 0; count < 200; ++count) stalled.push_back(connect());
+  std::vector<File> stalled(200);
+  for (File& each : stalled) each = connect();
   const File reader = connect();
   reader.write("GET /v1/list HTTP/1.1\r\n\r\n");
   ASSERT_EQ(reader.read(12), "HTTP/1.1 200");

@@ -51,7 +51,8 @@ bool has_sanitizer_report(std::string_view text) {
 bool beside_the_build() { return std::filesystem::exists(REDTAG_BIN); }
 
 Arguments emulated(const Path& program) {
-  return beside_the_build() ? Arguments{REDTAG_EMULATOR program} : Arguments{program};
+  if (!beside_the_build()) return {program};
+  return {REDTAG_EMULATOR program};
 }
 
 Arguments followed_by(Arguments command, const Arguments& arguments) {
