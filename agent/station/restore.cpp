@@ -86,6 +86,9 @@ void continue_history(Store& store, const Config& config, const Clock& clock, Re
           wanted.hex().substr(0, 12));
       halt(desk, {.reason = cause});
     }
+  } else if (desk.tally().configured_rules == config.rules.hash()) {
+    // The hub's rules stay in force, and may name a site list that is not here.
+    compile_rules(writing.rules_text(desk.tally().rules), config.data);
   }
   writing.commit();
 }

@@ -1,2 +1,5 @@
 redtag_tests(service operations http)
 add_dependencies(service_tests redtag)
+if(TARGET redtag-hub)
+  add_dependencies(service_tests redtag-hub)
+endif()

@@ -1,5 +1,8 @@
+#include <csignal>
+
 #include "tests/cli/expectations.hpp"
 #include "tests/station/bench.hpp"
+#include "tests/support/fleet.hpp"
 
 namespace redtag::testing {
 namespace {
@@ -36,6 +39,26 @@ TEST(Restore, BringsBackEverythingUnderANewJournal) {
   EXPECT_EQ(fresh.row({"resume", "--reason", "test"})["judged"]["accepted"].number(), 1U);
   EXPECT_EQ(fresh.row({"submit", "-"}, card(1))["verdict"].text(), "duplicate");
   EXPECT_EQ(fresh.row({"submit", "-"}, "{\xff")["seen_count"].number(), 2U);
+}
+
+TEST(Restore, TheHubCountsNothingTwice) {
+  Fleet fleet;
+  FleetStation& station = fleet.enroll("bay-1");
+  station.start();
+  station.rows({"submit", "-"}, cards(1, 100, 100));
+  ASSERT_TRUE(Fleet::drained(station));
+  station.stop(SIGTERM);
+  station.rows({"submit", "-"}, card(101));
+  const std::string file = station.run({"export"}).out;
+
+  remove_all(station.data());
+  station.row({"restore", "-"}, file);
+  station.start();
+  station.rows({"submit", "-"}, card(102));
+  ASSERT_TRUE(Fleet::drained(station));
+  EXPECT_EQ(fleet.rows({"ledger"}).size(), 101U);
+  EXPECT_EQ(fleet.rows({"list"}).at(0)["seen_count"].number(), 1U);
+  EXPECT_TRUE(mentions(station.run({"doctor"}).out, "it has acked every event"));
 }
 
 TEST(Restore, NeverReplacesAStore) {
