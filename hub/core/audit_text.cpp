@@ -77,13 +77,13 @@ std::string report_step(const ToldStep& told) {
 // An apostrophe goes before whatever could start a formula: at the start of the cell, and after a
 // semicolon, where a spreadsheet in much of Europe starts the next one.
 std::string inert(std::string_view value) {
+  constexpr std::array kSigns{"=", "+", "-", "@", "＝", "＋", "－", "＠"};
   const std::string text = printable(value);
   std::string cell;
   bool starts = true;
   for (std::string_view rest = text; !rest.empty(); rest.remove_prefix(1)) {
-    for (const std::string_view sign : {"=", "+", "-", "@", "＝", "＋", "－", "＠"}) {
-      if (starts && rest.starts_with(sign)) cell += '\'';
-    }
+    const auto leads = [&](std::string_view sign) { return rest.starts_with(sign); };
+    if (starts && std::ranges::any_of(kSigns, leads)) cell += '\'';
     cell += rest.front();
     starts = rest.front() == ';' || (starts && (rest.front() == ' ' || rest.front() == '"'));
   }
@@ -94,7 +94,10 @@ std::string csv_row(std::initializer_list<std::string_view> values) {
   std::string row;
   for (const std::string_view value : values) {
     row += row.empty() ? "\"" : ",\"";
-    for (const char c : inert(value)) row.append(c == '"' ? 2 : 1, c);
+    for (const char c : inert(value)) {
+      if (c == '"') row += c;
+      row += c;
+    }
     row += '"';
   }
   return row + "\r\n";

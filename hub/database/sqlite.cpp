@@ -22,6 +22,8 @@ void Sqlite::Close::operator()(sqlite3* connection) const { sqlite3_close(connec
 void Sqlite::Close::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
 Sqlite::Sqlite(const Path& path) {
+  // Its count of memory in use takes a lock for each allocation, and nothing here reads it.
+  [[maybe_unused]] static const int kConfigured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3* connection = nullptr;
   const int result =
       sqlite3_open_v2(path.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, {});
