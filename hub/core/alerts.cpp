@@ -34,6 +34,16 @@ std::string minute_of(Time time) {
   return format_time(time).substr(0, 16).replace(10, 1, " ") + " UTC";
 }
 
+// A number in a station's report. One station's odd report must not hide the fleet's alerts, so
+// anything else is nothing.
+std::optional<double> figure_in(const Json& report, std::string_view key) {
+  try {
+    return report[key] ? std::optional(report[key].real(0)) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 class Lookout {
  public:
   explicit Lookout(Hub& hub)
@@ -177,14 +187,6 @@ class Lookout {
 };
 
 }  // namespace
-
-std::optional<double> figure_in(const Json& report, std::string_view key) {
-  try {
-    return report[key] ? std::optional(report[key].real(0)) : std::nullopt;
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
 
 std::vector<Alert> current_alerts(Hub& hub) {
   std::vector<Alert> alerts;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "hub/core/hub.hpp"
-#include "platform/json.hpp"
 
 // What needs a person now (docs/alerts.md). An alert is worked out from the hub's state each time,
 // so it stands for exactly as long as its cause.
@@ -37,10 +36,6 @@ void report_alert(JsonWriter& json, const Alert& alert);
 
 // Ends the alert of a gap or a clash, which are history and would otherwise stand for ever.
 void acknowledge_alert(Hub& hub, const std::string& id, const Signature& signature);
-
-// A number in a station's report. One station's odd report must not hide the fleet's alerts, so
-// anything else is nothing.
-std::optional<double> figure_in(const Json& report, std::string_view key);
 
 constexpr std::string_view kMetricsContentType = "text/plain; version=0.0.4; charset=utf-8";
 // The alerts and the fleet's figures, for Prometheus.

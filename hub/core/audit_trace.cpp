@@ -48,7 +48,12 @@ Told::Told(const StoredBlock& block, const Event& read, std::string_view json)
 }
 
 void Told::read_other(std::string_view json) {
-  other = Json::parse(json);
+  try {
+    other = Json::parse(json);
+  } catch (const Error&) {
+    // An event too odd for this parser loses its details, and must not stop every audit.
+    return;
+  }
   if (stored.station != kHubName) return;
   key = QuarantineKey::parse(other["quarantine_key"].text_or()).value_or(QuarantineKey{});
   amended = LineId::parse(other["line_id"].text_or()).value_or(LineId{});

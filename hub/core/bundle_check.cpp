@@ -130,7 +130,8 @@ class BundleCheck {
     }
   }
 
-  // Each block is signed or is followed by one of the bundle's, so every chain ends in a signature.
+  // Each block is signed or is followed by one of its station's, so every chain ends in a
+  // signature.
   void check_signatures() {
     std::map<std::string, std::vector<PublicKey>> station_keys;
     each_enrolment(database_, [&](const StoredBlock& /*stored*/, const Json& event) {
@@ -138,14 +139,16 @@ class BundleCheck {
           Certificate::from_pem(event["certificate"].text()).public_key());
     });
     database_.blocks.each([&](const StoredBlock& stored) {
-      in_context(
-          fmt::format("event {} of {}", number_of(stored.end.sequence), stored.station), [&] {
-            if (!stored.signed_batch.empty())
-              return check_batch(stored, station_keys[stored.station]);
-            if (stored.station == kHubName || database_.blocks.following(stored.end).empty()) {
-              fail(Fault::damaged, "no signature covers it");
-            }
-          });
+      in_context(fmt::format("event {} of {}", number_of(stored.end.sequence), stored.station),
+                 [&] {
+                   if (!stored.signed_batch.empty())
+                     return check_batch(stored, station_keys[stored.station]);
+                   if (stored.station == kHubName ||
+                       std::ranges::count(database_.blocks.following(stored.end), stored.station,
+                                          &StoredBlock::station) == 0) {
+                     fail(Fault::damaged, "no signature covers it");
+                   }
+                 });
     });
   }
 

@@ -41,11 +41,7 @@ void expose_stations(Exposition& out, Hub& hub) {
   each("hub_station_held_records", "Records that wait for a resume.",
        [](Each station) { return station.tally.counts.held; });
   each("hub_station_unsynced_events", "Events that it has reported and the hub lacks.",
-       [&](Each station) {
-         const Tally& tally = station.tally;
-         const auto synced = hub.database.blocks.furthest(tally.origin).value_or(StoredBlock{});
-         return tally.sequence - std::min(synced.end.sequence, tally.sequence);
-       });
+       [&](Each station) { return events_to_come(hub.database, station); });
   each("hub_station_rejected_messages_total", "Its messages that were set aside.",
        [](Each station) { return station.rejected; });
 }

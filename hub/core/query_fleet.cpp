@@ -7,13 +7,6 @@ namespace {
 
 constexpr std::size_t kRateSamples = 60;
 
-std::uint64_t events_to_come(Database& database, const EnrolledStation& station) {
-  const Tally& tally = station.tally;
-  const Sequence synced =
-      database.blocks.furthest(tally.origin).value_or(StoredBlock{}).end.sequence;
-  return tally.sequence - std::min(synced, tally.sequence);
-}
-
 void report_presence(JsonWriter& json, Hub& hub, const EnrolledStation& station) {
   json.text("station_id", station.id).flag("online", station.online(hub.clock.now()));
   if (station.heard_at != Time{}) json.text("last_heard", format_time(station.heard_at));

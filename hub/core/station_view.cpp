@@ -122,6 +122,13 @@ std::string state_of(const EnrolledStation& station) {
   return station.tally.halt ? "halted" : "scanning";
 }
 
+std::uint64_t events_to_come(Database& database, const EnrolledStation& station) {
+  const Tally& tally = station.tally;
+  const Sequence synced =
+      database.blocks.furthest(tally.origin).value_or(StoredBlock{}).end.sequence;
+  return tally.sequence - std::min(synced, tally.sequence);
+}
+
 Time certificate_end_of(const EnrolledStation& station) {
   // The station knows best: its certificate may have been replaced by hand.
   const auto reported = parse_time(Json::parse(station.report)["certificate_ends"].text_or());

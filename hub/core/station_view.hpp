@@ -16,6 +16,8 @@ void observe_chain(EnrolledStation& station, Tally tally);
 std::string state_of(const EnrolledStation& station);
 // Whether nothing has been learned of it since its report.
 bool report_is_current(const EnrolledStation& station);
+// How many events it has reported that the hub does not have yet.
+std::uint64_t events_to_come(Database& database, const EnrolledStation& station);
 Time certificate_end_of(const EnrolledStation& station);
 
 }  // namespace redtag::hub

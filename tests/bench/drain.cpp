@@ -1,5 +1,7 @@
 // A real station's backlog, through a real broker into the real hub, against a bare Paho client.
 #include <mqtt/async_client.h>
+#include <sys/times.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -15,6 +17,18 @@ constexpr std::uint64_t kBacklog = 500'000;
 constexpr std::uint64_t kBadEvery = 100;
 constexpr std::size_t kInFlight = 16;
 constexpr Milliseconds kLongWait = std::chrono::minutes(10);
+
+// Over the whole life of the program that `stop` ends.
+double processor_seconds_of(const std::function<void()>& stop) {
+  const auto of_ended_programs = [] {
+    tms spent{};
+    times(&spent);
+    return static_cast<double>(spent.tms_cutime + spent.tms_cstime);
+  };
+  const double before = of_ended_programs();
+  stop();
+  return (of_ended_programs() - before) / static_cast<double>(sysconf(_SC_CLK_TCK));
+}
 
 // Nobody subscribes and nothing is stored, which is the best case for it.
 double seconds_for_bare_client(const Fleet& fleet, const FleetStation& as, std::string_view lines) {
@@ -33,7 +47,7 @@ double seconds_for_bare_client(const Fleet& fleet, const FleetStation& as, std::
 
   const std::string topic = fmt::format("redtag/v1/{}/journal", as.id);
   std::deque<mqtt::delivery_token_ptr> flights;
-  const double seconds = seconds_for([&] {
+  const Took took = time_of([&] {
     while (!lines.empty() || !flights.empty()) {
       if (!lines.empty() && flights.size() < kInFlight) {
         const std::string_view record = take_line(lines);
@@ -45,7 +59,7 @@ double seconds_for_bare_client(const Fleet& fleet, const FleetStation& as, std::
     }
   });
   client.disconnect()->wait();
-  return seconds;
+  return took.wall;
 }
 
 TEST(Drain, ABacklogIntoTheHub) {
@@ -70,7 +84,7 @@ TEST(Drain, ABacklogIntoTheHub) {
   hub::Database database(fleet.hub_folder() / "hub.db");
   const std::string origin = status["journal"].text();
   const Sequence last{status["sequence"].number()};
-  const double drain = seconds_for([&] {
+  const Took took = time_of([&] {
     station.start();
     const Milliseconds give_up = system_clock().uptime() + kLongWait;
     while (database.blocks.furthest(origin).value_or(hub::StoredBlock{}).end.sequence < last) {
@@ -81,8 +95,9 @@ TEST(Drain, ABacklogIntoTheHub) {
   const auto wire = static_cast<double>(counting.bytes_to_target());
   EXPECT_EQ(database.ledger.last_cursor(), kBacklog - kBacklog / kBadEvery);
   EXPECT_EQ(database.alerts.count_open(), kBacklog / kBadEvery);
-  station.stop(SIGTERM);
-  fleet.stop_hub(SIGTERM);
+  const double station_time = processor_seconds_of([&] { station.stop(SIGTERM); });
+  const double hub_time = processor_seconds_of([&] { fleet.stop_hub(SIGTERM); });
+  const double drain = took.wall;
   const double bare = seconds_for_bare_client(fleet, station, lines);
 
   fmt::print("{} records of {:.0f} bytes\n", kBacklog, raw / kBacklog);
@@ -90,6 +105,7 @@ TEST(Drain, ABacklogIntoTheHub) {
   fmt::print("bare Paho  {:6.2f} s  {:7.0f} records/s\n", bare, kBacklog / bare);
   fmt::print("{:.1f} times the rate; {:.1f} bytes a record on the wire, {:.0f}% of raw\n",
              bare / drain, wire / kBacklog, 100 * wire / raw);
+  fmt::print("processor time: station {:.2f} s, hub {:.2f} s\n", station_time, hub_time);
   print_load();
 }
 

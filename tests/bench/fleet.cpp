@@ -18,7 +18,8 @@
 namespace redtag::hub {
 namespace {
 
-using testing::seconds_for;
+using testing::time_of;
+using testing::Took;
 using testing::Workload;
 
 constexpr unsigned kStations = 500;
@@ -146,24 +147,18 @@ std::vector<std::pair<std::string, Query>> page_queries() {
           {"metrics", [](Hub& hub, JsonWriter&) { metrics_text(hub); }}};
 }
 
-// Goes round the pages until it is stopped. The processor time tells a slow query from a busy host.
+// Goes round the pages until it is stopped.
 void time_pages(const std::stop_token& stop, const Path& folder) {
-  const auto processor_seconds = [] {
-    timespec now{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
-  };
   Hub hub(folder, system_clock());
   const auto queries = page_queries();
   std::map<std::string, std::vector<double>> times;
   std::map<std::string, double> most_processor;
   while (!stop.stop_requested()) {
     for (const auto& page : queries) {
-      const double before = processor_seconds();
-      times[page.first].push_back(
-          seconds_for([&] { json_object([&](JsonWriter& json) { page.second(hub, json); }); }));
-      most_processor[page.first] =
-          std::max(most_processor[page.first], processor_seconds() - before);
+      const Took took =
+          time_of([&] { json_object([&](JsonWriter& json) { page.second(hub, json); }); });
+      times[page.first].push_back(took.wall);
+      most_processor[page.first] = std::max(most_processor[page.first], took.processor);
       std::this_thread::sleep_for(Milliseconds(100));
     }
   }
@@ -174,6 +169,10 @@ void time_pages(const std::stop_token& stop, const Path& folder) {
     fmt::print("{:<26}{:>6}{:>11.1f}{:>10.1f}{:>15.1f}\n", name, all.size(),
                all[all.size() / 2] * 1e3, all.back() * 1e3, most_processor[name] * 1e3);
   }
+}
+
+void print_took(std::string_view what, const Took& took) {
+  fmt::print("{}: {:.1f} s, {:.1f} s of processor time\n", what, took.wall, took.processor);
 }
 
 class FleetBench : public ::testing::Test {
@@ -188,12 +187,12 @@ class FleetBench : public ::testing::Test {
     return scratch / "hub";
   }
 
-  // The rate counts only the hub's time: signatures, folding, commits and acks.
+  // It counts only the hub's time: signatures, folding, commits and acks.
   void sync(const Traffic& traffic) {
     std::uint64_t acks = 0;
     Receiver receiver(hub, [&](const std::string&, const std::string&) { ++acks; });
     const std::uint64_t bytes_before = database_bytes();
-    double seconds = 0;
+    Took all;
     std::vector<Incoming> messages;
     for (std::uint64_t round = 0; round < traffic.rounds; ++round) {
       for (std::size_t index = 0; index < kStations; ++index) {
@@ -201,13 +200,14 @@ class FleetBench : public ::testing::Test {
         if (round % traffic.rounds_in_heartbeat == 0)
           messages.push_back(stations[index].heartbeat());
         if ((index + 1) % kStationsPerCommit != 0) continue;
-        seconds += seconds_for([&] { receiver.receive(std::exchange(messages, {})); });
+        const Took took = time_of([&] { receiver.receive(std::exchange(messages, {})); });
+        all = {all.wall + took.wall, all.processor + took.processor};
       }
     }
     EXPECT_GE(acks, traffic.rounds * kStations);
     const auto records = static_cast<double>(traffic.records());
-    fmt::print("{} records in {:.1f} s: {:.0f} a second; {:.0f} bytes a record in the database\n",
-               traffic.records(), seconds, records / seconds,
+    print_took(counted(traffic.records(), "record"), all);
+    fmt::print("{:.0f} bytes a record in the database\n",
                static_cast<double>(database_bytes() - bytes_before) / records);
   }
 
@@ -245,13 +245,13 @@ TEST_F(FleetBench, TwoMillionEventsWhilePagesAreRead) {
     sync(traffic);
   }
   expect_exact_counts(traffic);
-  const double audit = seconds_for([&] {
+  const Took audit = time_of([&] {
     EXPECT_GT(write_audit(hub, {.tail = Workload::tail(7)}, AuditFormat::bundle, "bench",
                           [](std::string_view) {}),
               0U);
   });
-  fmt::print("audit bundle of one tail {:.1f} s\n", audit);
-  fmt::print("verify {:.1f} s\n", seconds_for([&] { verify(hub, [](const Fill&) {}); }));
+  print_took("the audit bundle of one tail", audit);
+  print_took("verify", time_of([&] { verify(hub, [](const Fill&) {}); }));
   testing::print_load();
 }
 

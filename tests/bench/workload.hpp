@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <chrono>
 #include <cstdlib>
+#include <ctime>
 #include <random>
 #include <string>
 
@@ -37,11 +37,23 @@ class Workload {
   std::string tail_;
 };
 
+// In seconds. The thread's processor time tells slow work from a busy machine.
+struct Took {
+  double wall = 0;
+  double processor = 0;
+};
+
 template <typename Work>
-double seconds_for(Work work) {
-  const auto start = std::chrono::steady_clock::now();
+Took time_of(Work work) {
+  const auto seconds_on = [](clockid_t clock) {
+    timespec now{};
+    clock_gettime(clock, &now);
+    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
+  };
+  const Took start{seconds_on(CLOCK_MONOTONIC), seconds_on(CLOCK_THREAD_CPUTIME_ID)};
   work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return {seconds_on(CLOCK_MONOTONIC) - start.wall,
+          seconds_on(CLOCK_THREAD_CPUTIME_ID) - start.processor};
 }
 
 // A figure means little if the machine was busy with something else.
