@@ -180,7 +180,11 @@ TEST_F(Audit, AsABundleIsCheckedBeyondItsSeal) {
   EXPECT_TRUE(caught(kBundleCsv, "redriven", "accepted", "trail.csv is not what the blocks say"));
   EXPECT_TRUE(caught(kBundleRules, "32", "33", "the hash that names it"));
   EXPECT_TRUE(caught(kBundleIndex, "signed_batch", "left_out", "no signature covers it"));
-  EXPECT_TRUE(caught(kBundleIndex, "\"bay\"", "\"dock\"", "not signed by a trusted key"));
+  EXPECT_TRUE(caught(kBundleIndex, "\"bay\"", "\"dock\"", "no signature covers it"));
+  const std::string by_stranger =
+      Batch{bay.origin, bay.journal, 7, bay.head()}.sign("bay", PrivateKey::generate());
+  EXPECT_TRUE(caught(kBundleIndex, hub.database.blocks.find(bay.head())->signed_batch, by_stranger,
+                     "not signed by a trusted key"));
   EXPECT_TRUE(fails_with(Fault::damaged, "is not the one", [&] {
     verified(resealed(bundle, kBundleBlocks, [](std::string& bytes) { bytes.back() ^= 1; }));
   }));
