@@ -547,6 +547,7 @@ components:
           items:
             type: object
             properties: {name: {type: string}, type: {type: string}, required: {type: boolean}}
+        confidence_field: {type: string}
         rules_problem: {type: string, description: Why the hub cannot judge this entry}
         stations: {type: array, items: {type: object}}
         corrections: {type: array, items: {type: object}}

@@ -1,3 +1,4 @@
+#include "hub/core/alerts.hpp"
 #include "hub/core/console_queries.hpp"
 #include "hub/core/reports.hpp"
 #include "hub/core/station_view.hpp"
@@ -22,10 +23,16 @@ void report_fleet_row(JsonWriter& json, Hub& hub, const EnrolledStation& station
   if (!station.tally.rules.empty()) json.text("rules", station.tally.rules.hex());
   json.number("pending_commands", hub.database.commands.count_pending(station.id));
 
-  // A station's own word, of which the hub has checked only what it uses.
+  // A station's own word. One odd report must not hide the fleet.
   const Json report = Json::parse(station.report);
-  for (const std::string_view key : {"rules_title", "window", "policy"}) {
-    if (const Json member = report[key]) json.raw(key, member.print());
+  if (const Json title = report["rules_title"]; title.is_text())
+    json.text("rules_title", title.text());
+  if (const Json window = report["window"]; window.is_object()) {
+    json.object("window");
+    for (const std::string_view key : {"records", "violations", "allowed"}) {
+      json.real(key, figure_in(window, key).value_or(0));
+    }
+    json.end_object();
   }
   json.array("violations");
   for (const RateSample& sample : hub.database.console.rates(station.id)) {

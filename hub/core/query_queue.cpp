@@ -128,7 +128,7 @@ void query_entry(Hub& hub, std::string_view key, JsonWriter& json) {
       json.text("rules_problem", error.what());
       return;
     }
-    report_field_types(json, *rules);
+    report_field_types(json.text_if_any("confidence_field", rules->confidence_field()), *rules);
     report_candidates(json, *rules, evidence->record());
   });
 }

@@ -2,6 +2,7 @@
 
 import json
 import unittest
+from pathlib import Path
 from typing import Any
 
 from hangar import PASSWORD, Browser, Hangar, eventually
@@ -74,6 +75,18 @@ class ConsoleTest(unittest.TestCase):
         self.browser.press(Keys.ENTER)
         self.browser.see("nothing of yours was saved")
         self.assertEqual(self.hangar.hub("ledger"), [])
+
+    def test_a_doubtful_reading_is_confirmed_and_the_rest_keeps_its_spelling(self) -> None:
+        rules = Path(__file__).parents[2] / "config/rules/part145.json"
+        self.hangar.hub("rules", "push", str(rules), "--all", "--wait", "60")
+        scanned = card(1, confidence={"part_number": 40, "ata_chapter": 97.0})
+        key = self.hangar.scan(STATION, [scanned])[0]["quarantine_key"]
+        self.enter(f"entry?key={key}")
+        self.browser.see("It matches the page")
+        self.browser.press("1", Keys.ENTER)
+        self.browser.see("Nothing is waiting.")
+        self.assertEqual(self.hangar.hub("show", key)[0]["corrections"][0]["records"],
+                         [card(1, confidence={"ata_chapter": 97.0})])
 
     def test_a_halted_station_is_resumed(self) -> None:
         self.hangar.scan(STATION, [card(order, ata_chapter="24") for order in range(23)])

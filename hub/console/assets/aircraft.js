@@ -120,8 +120,9 @@ export async function aircraftPage(view) {
       answer(found, subject),
       found.entries.length > 0 && entryTable(found.entries, scope),
       found.more && h("div.actions", h("a", {href: link("queue", scope)}, "All of them, in the queue →")),
-      doubts(found), ledger(view, scope, found),
+      doubts(found),
     ] : h("p.empty", "Give a tail or a work order, to see what is still open for it and what has been filed."),
     auditForm(scope, subject),
+    Boolean(found) && ledger(view, scope, found),
   ];
 }

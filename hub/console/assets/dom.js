@@ -54,7 +54,9 @@ export function form(selector, submit, ...children) {
 export const number = (value) => Number(value).toLocaleString("en-US");
 export const counted = (count, one, many = `${one}s`) =>
   `${number(count)} ${count === 1 ? one : many}`;
-export const sentence = (text) => text.replace(/^./, (c) => c.toUpperCase()).replace(/\.?$/, ".");
+// A field's or a station's name keeps its small letter.
+const sentence = (text) =>
+  text.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()).replace(/\.?$/, ".");
 export const utc = (time) => `${time.slice(0, 10)} ${time.slice(11, 16)} UTC`;
 
 export function age(time, suffix = "") {

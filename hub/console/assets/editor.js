@@ -103,18 +103,35 @@ export class Editor {
     }
     this.#tree = tree;
     this.#candidates = [];
-    this.#rows = leaves(tree).map((leaf) => this.#row(leaf, types.find(({name}) => name === leaf.location)?.type));
+    const confidences = tree.children.find(({key}) => key === this.#entry.confidence_field)?.children ?? [];
+    this.#rows = leaves(tree)
+      .filter(({location, node}) => !confidences.includes(node) || failing.includes(location))
+      .map((leaf) => this.#row(leaf, types.find(({name}) => name === leaf.location)?.type,
+        confidences.find(({key}) => key === leaf.location)));
     fill(this.#body, this.#rows.map((row) => row.element));
     fill(this.#switch, "Edit as JSON");
   }
 
-  #row({location, node}, type) {
+  // A button, and the next number key.
+  #offer(label, choose) {
+    const number = this.#candidates.push(choose);
+    const onclick = (event) => {
+      choose();
+      // So that Enter files the record, and does not press this again.
+      event.currentTarget.blur();
+    };
+    return button([number <= NUMBERED_CANDIDATES && h("kbd", number), label], onclick, "candidate");
+  }
+
+  #row({location, node}, type, confidence) {
     const before = print(node);
     const isText = type ? type === "string" : before?.startsWith('"') ?? true;
     const was = h("span.quiet");
     const set = (raw) => {
       Object.assign(node, {raw, children: undefined});
-      fill(was, raw !== before && `was ${before ?? "missing"}`, raw === undefined && raw !== before && "; now left out");
+      // The value is now a person's word, and no longer the engine's.
+      if (confidence) confidence.raw = undefined;
+      fill(was, raw !== before && [`was ${before ?? "missing"}`, raw === undefined && "; now left out"]);
       this.#changed();
     };
     const choose = (raw) => {
@@ -125,16 +142,12 @@ export class Editor {
       value: shown(before), ariaLabel: location, spellcheck: false, autocomplete: "off",
       oninput: () => set(input.value === "" ? undefined : spelt(input.value, isText)),
     });
-    const offers = (this.#entry.candidates ?? []).filter((each) => each.location === location).map(({value}) => {
-      const raw = JSON.stringify(value);
-      const number = this.#candidates.push(() => choose(raw));
-      const onclick = (event) => {
-        choose(raw);
-        // So that Enter files the record, and does not press this again.
-        event.currentTarget.blur();
-      };
-      return button([number <= NUMBERED_CANDIDATES && h("kbd", number), shown(raw)], onclick, "candidate");
-    });
+    const here = (list = []) => list.filter((each) => each.location === location);
+    const onlyInDoubt = here(this.#entry.errors).map(({code}) => code).join() === "low_confidence";
+    const offers = [
+      onlyInDoubt && this.#offer("It matches the page", () => choose(before)),
+      here(this.#entry.candidates).map(({value}) => this.#offer(String(value), () => choose(JSON.stringify(value)))),
+    ];
     const messages = h("div.messages");
     const remove = h("button.plain", {type: "button", tabIndex: -1, title: "Leave this field out", onclick: () => choose()}, "×");
     const element = h("div.field", h("span.name", location), input, remove, messages, h("div.offers", offers, was));

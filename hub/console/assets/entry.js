@@ -69,7 +69,7 @@ function correctionPanel(view, entry, decide) {
     {keys: ["w"], label: "Accept as written", run: accept});
   return [
     entry.rules_problem && problem({message: entry.rules_problem}),
-    entry.errors.some((error) => error.location === "") && note("bad", errorList(entry)),
+    entry.errors.filter(({location}) => location === "").map(({message}) => note("bad", message)),
     editor.element, failure,
     h("div.actions", button("File correction", file, "primary"), button("Dismiss…", dismiss),
       button("Accept as written…", accept)),
@@ -84,7 +84,7 @@ function closedPanel(entry, decide) {
     act: ({reason}) => decide("settle", {correction, reason}, () => "Settled."),
   });
   return [
-    entry.conflict && note("bad", "This entry was corrected in different ways. Choose the right one."),
+    entry.corrections.length > 1 && entry.conflict && note("bad", "Its corrections disagree. One must be chosen."),
     h("h2", "What was wrong"), errorList(entry),
     entry.corrections.map((correction) => [
       h("div.title", h("h2", `Correction ${correction.correction}: ${correction.ruling.replace("_", " ")}`),
@@ -105,7 +105,8 @@ export async function entryPage(view) {
   const open = ["open", "escalated"].includes(entry.state) || (entry.conflict && entry.corrections.length === 0);
   const panel = open && mayDecide() ? correctionPanel(view, entry, decide) : closedPanel(entry, decide);
   const zoom = () => document.querySelector(".sheet")?.click();
-  if (entry.page_image === "inline") view.shortcuts.push({keys: ["z"], label: "Zoom", run: zoom});
+  const pictured = entry.page_image === "inline";
+  if (pictured) view.shortcuts.push({keys: ["z"], label: "Zoom", run: zoom});
   view.shortcuts.push(
     {keys: ["j"], label: "Skip", run: () => goToNext(view)},
     {keys: ["Escape"], hint: "Esc", label: "Back", run: () => go("queue", filter)});
@@ -119,7 +120,7 @@ export async function entryPage(view) {
     h("p.quiet", `Quarantined ${utc(entry.quarantined_at)} on ${sightings(entry)} · key `,
       h("code", {title: entry.quarantine_key}, entry.quarantine_key.slice(0, 12)), " · rules ",
       h("code", {title: entry.rules}, entry.rules.slice(0, 8))),
-    h("div.halves", h("section", pageImage(entry)),
-      h("div", h("section.card", panel), rawText(entry), history(entry))),
+    h("div.halves", h("section", pageImage(entry), !pictured && rawText(entry)),
+      h("div", h("section.card", panel), pictured && rawText(entry), history(entry))),
   ];
 }

@@ -51,7 +51,8 @@ const KINDS = {seen_again: "seen again", correction_failed: "correction failed",
 
 function historyRow(event) {
   const overridden = event.kind === "redriven" && event.errors;
-  const source = event.line && `${event.file ?? "input"}, line ${event.line}${event.job ? `, job ${event.job}` : ""}`;
+  const file = (event.file ?? "-") === "-" ? "input" : event.file;
+  const source = event.line && `${file}, line ${event.line}${event.job ? `, job ${event.job}` : ""}`;
   return h("tr",
     h("td", utc(event.at), event.at_untrusted && " (clock in doubt)"),
     h("td", overridden ? "accepted as written" : KINDS[event.kind] ?? event.kind),
