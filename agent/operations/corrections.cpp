@@ -1,43 +1,16 @@
 #include <set>
 
-#include "agent/formats/splitter.hpp"
+#include "agent/formats/correction_text.hpp"
 #include "agent/operations/steps.hpp"
 #include "agent/protocol/entry_report.hpp"
 #include "agent/station/entries.hpp"
 #include "agent/station/ledger.hpp"
-#include "agent/station/record_batch.hpp"
 #include "agent/station/redrive.hpp"
 
 namespace redtag {
 namespace {
 
-constexpr std::size_t kMaxCorrectionRecords = 1000;
 constexpr std::size_t kExistingLinesShown = 50;
-
-RecordBatch split_correction(const Step& step) {
-  const Json& arguments = step.arguments;
-  const std::string text = arguments.bytes("record");
-  if (text.size() > kMaxRecordBytes) fail(Fault::refused, "a correction may have at most 1 MiB");
-
-  RecordBatch batch;
-  std::size_t count = 0;
-  const RecordSink keep = [&](const Record& record) {
-    if (++count > kMaxCorrectionRecords) {
-      fail(Fault::refused, "a correction may have at most {} records", kMaxCorrectionRecords);
-    }
-    batch.add(record);
-  };
-  FormatOptions options = step.station.config().formats;
-  options.rules = step.desk.rules;
-  const auto splitter = make_splitter(format_named(arguments["format"].text_or("jsonl")), options);
-  for (bool again = true; again;) {
-    again = splitter->surveying();
-    splitter->feed(text, keep);
-    splitter->finish(keep);
-  }
-  if (batch.empty()) fail(Fault::refused, "the correction holds no record");
-  return batch;
-}
 
 void report_redrive(JsonWriter& json, const Redrive& redrive) {
   json.text("outcome", kRedriveOutcomeNames.of(redrive.outcome));
@@ -88,13 +61,12 @@ void advance_bulk(Step& step, BulkRedrive bulk) {
 void step_redrive(Step& step) {
   const Signature signature = step.signature(false);
   const NumberedEntry stored = step.desk.store.quarantine().named(step.arguments["key"].text());
-  const RecordBatch batch = split_correction(step);
-  std::vector<Record> records;
-  for (std::string_view rest = batch.bytes(); !rest.empty();) {
-    records.push_back(RecordBatch::take(rest));
-  }
+  FormatOptions options = step.station.config().formats;
+  options.rules = step.desk.rules;
+  const CorrectionText correction(step.arguments.bytes("record"),
+                                  format_named(step.arguments["format"].text_or("jsonl")), options);
 
-  const Redrive result = redrive(step.desk, stored.entry, records, signature);
+  const Redrive result = redrive(step.desk, stored.entry, correction.records(), signature);
   step.add_row([&](JsonWriter& json) {
     report_redrive(json, result);
     if (result.outcome != RedriveOutcome::invalid) report_existing_lines(json, step.desk, result);

@@ -1,9 +1,9 @@
 #include "agent/station/redrive.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <set>
 
+#include "agent/protocol/judged.hpp"
 #include "agent/station/entries.hpp"
 
 namespace redtag {
@@ -11,96 +11,55 @@ namespace {
 
 constexpr std::string_view kBulkNote = "bulk-redrive";
 constexpr std::size_t kEntriesPerStep = 2000;
-constexpr std::size_t kMaxCorrectionViolations = 100;
 
-// The records of a correction, judged.
-class Correction {
- public:
-  Correction(Desk& desk, std::span<const Record> records) : desk_(desk) {
-    for (const Record& record : records) judge(record, records.size() > 1);
+// By line identity, which holds even if today's rules would no longer pass the records.
+bool is_same_correction(Desk& desk, const Judged& judged, const CorrectionId& id) {
+  const auto matches = [&](const LedgerFields& fields) {
+    return correction_id(judged.lines(), fields) == id;
+  };
+  return judged.readable() && (matches(desk.rules.ledger_fields()) ||
+                               std::ranges::any_of(desk.tally().ledger_fields, matches));
+}
+
+void record_correction(Desk& desk, const Judged& judged, const QuarantineKey& key,
+                       const Signature& signature) {
+  EntryChange change = judged.change(key, signature);
+  std::set<LineId> earlier;
+  for (Line& line : change.lines) {
+    if (!judged.valid()) break;
+    desk.document.parse(line.json());
+    desk.identity.compute(desk.document, desk.rules.ledger_fields());
+    line.duplicate = !earlier.insert(desk.identity.id()).second || desk.already_filed();
   }
+  desk.record(std::move(change));
+}
 
-  bool valid() const { return violations_.empty(); }
+Redrive filed(RedriveOutcome outcome, const Judged& judged, const QuarantineKey& key) {
+  Redrive result{outcome, key};
+  for (const Line& line : judged.lines()) result.ledger_keys.emplace_back(line.ledger_key);
+  return result;
+}
 
-  // By line identity, which holds even if today's rules would no longer pass the records.
-  bool is(const CorrectionId& id) const {
-    const auto unreadable = [&](const Line& line) {
-      return desk_.document.parse(line.json()).has_value();
-    };
-    if (std::ranges::any_of(lines_, unreadable)) return false;
-    const auto matches = [&](const LedgerFields& fields) {
-      return correction_id(lines_, fields) == id;
-    };
-    return matches(desk_.rules.ledger_fields()) ||
-           std::ranges::any_of(desk_.tally().ledger_fields, matches);
-  }
-
-  Redrive result(RedriveOutcome outcome, const QuarantineKey& key) const {
-    if (outcome == RedriveOutcome::invalid) return {outcome, key, {}, violations_};
-    Redrive redrive{outcome, key};
-    for (const Line& line : lines_) {
-      desk_.identity.compute(line.json(), desk_.rules.ledger_fields());
-      redrive.ledger_keys.emplace_back(desk_.identity.ledger_key());
-    }
-    return redrive;
-  }
-
-  void record(const QuarantineKey& key, const Signature& signature) const {
-    desk_.record(EntryChange{.change = valid() ? Change::redriven : Change::correction_failed,
-                             .key = key,
-                             .signature = signature,
-                             .rules = desk_.rules.hash(),
-                             .ledger_fields = desk_.ledger_fields(),
-                             .lines = lines_,
-                             .violations = violations_});
-  }
-
- private:
-  void judge(const Record& record, bool one_of_several) {
-    Judgement& judgement = judgements_.emplace_back();
-    Line& line = lines_.emplace_back();
-    desk_.judge(record, judgement, line);
-    if (!judgement.skipped.empty()) {
-      judgement.violations = {{"", "not_a_record", "not a record",
-                               fmt::format("The rules take this for a {}, which is not filed; "
-                                           "dismiss the entry instead.",
-                                           printable(judgement.skipped))}};
-    }
-    if (judgement.valid()) {
-      line.ledger_key = ledger_keys_.emplace_back(line.ledger_key);
-      line.duplicate = !seen_.insert(desk_.identity.id()).second || desk_.already_filed();
-    }
-    for (Violation& violation : judgement.violations) {
-      if (one_of_several) violation.message.insert(0, fmt::format("Line {}: ", record.line));
-      if (violations_.size() < kMaxCorrectionViolations) violations_.push_back(violation);
-    }
-  }
-
-  Desk& desk_;
-  // The lines borrow from these two, so they must not move.
-  std::deque<Judgement> judgements_;
-  std::deque<std::string> ledger_keys_;
-  std::vector<Line> lines_;
-  std::set<LineId> seen_;
-  std::vector<Violation> violations_;
-};
+Redrive result_of(const Judged& judged, const QuarantineKey& key) {
+  return judged.valid() ? filed(RedriveOutcome::committed, judged, key)
+                        : Redrive{RedriveOutcome::invalid, key, {}, judged.violations()};
+}
 
 }  // namespace
 
 Redrive redrive(Desk& desk, const Entry& entry, std::span<const Record> records,
                 const Signature& signature) {
-  const Correction correction(desk, records);
+  const Judged judged(desk.rules, records);
   if (is_closed(entry.state)) {
-    if (correction.is(entry.correction)) {
-      return correction.result(RedriveOutcome::already_committed, entry.key);
+    if (is_same_correction(desk, judged, entry.correction)) {
+      return filed(RedriveOutcome::already_committed, judged, entry.key);
     }
     fail(Fault::refused, "entry {} is closed ({}), and this is not the correction that closed it",
          entry.key.hex(), kEntryStateNames.of(entry.state));
   }
-  correction.record(entry.key, signature);
-  if (correction.valid()) return correction.result(RedriveOutcome::committed, entry.key);
-  escalate_if_poisoned(desk, entry.key);
-  return correction.result(RedriveOutcome::invalid, entry.key);
+  record_correction(desk, judged, entry.key, signature);
+  if (!judged.valid()) escalate_if_poisoned(desk, entry.key);
+  return result_of(judged, entry.key);
 }
 
 std::optional<BulkRedrive> BulkRedrive::unfinished(Desk& desk) {
@@ -131,10 +90,9 @@ bool BulkRedrive::advance(Desk& desk, const std::function<void(const Redrive&)>&
     if (!candidate.open) continue;
     desk.store.journal().visit(candidate.evidence, [&](const Event& event) {
       const Scan& scan = *evidence_in(event);
-      const Correction unchanged(desk, {&scan.line.record, 1});
-      if (unchanged.valid() && !dry_run) unchanged.record(scan.key, {by, reason});
-      report(unchanged.result(
-          unchanged.valid() ? RedriveOutcome::committed : RedriveOutcome::invalid, scan.key));
+      const Judged unchanged(desk.rules, {&scan.line.record, 1});
+      if (unchanged.valid() && !dry_run) record_correction(desk, unchanged, scan.key, {by, reason});
+      report(result_of(unchanged, scan.key));
     });
   }
   if (dry_run) return done;

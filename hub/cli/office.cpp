@@ -9,7 +9,6 @@ namespace redtag::hub {
 namespace {
 
 constexpr std::size_t kPrintedPageBytes = std::size_t{64} * 1024;
-constexpr std::size_t kMaxRecordsInFile = 1000;
 
 }  // namespace
 
@@ -49,28 +48,9 @@ RuleSet rules_in(const Hub& hub, const Path& file) {
   return in_context(file.string(), [&] { return compile_with_lists(hub, std::move(text)); });
 }
 
-RecordFile::RecordFile(const std::string& name) {
+CorrectionText correction_in(const std::string& name) {
   const File file = name == "-" ? File::standard_input() : File::for_reading(name);
-  const std::string text = file.read(kMaxRecordBytes + 1);
-  if (text.size() > kMaxRecordBytes) fail(Fault::refused, "a correction may have at most 1 MiB");
-
-  const RecordSink keep = [&](Record record) {
-    if (records_.size() == kMaxRecordsInFile) {
-      fail(Fault::refused, "a correction may have at most {} records", kMaxRecordsInFile);
-    }
-    for (std::string_view* part :
-         {&record.payload, &record.format, &record.fields, &record.reading}) {
-      *part = texts_.emplace_back(*part);
-    }
-    records_.push_back(record);
-  };
-  const auto splitter = make_splitter(format_of_file(name));
-  for (bool again = true; again;) {
-    again = splitter->surveying();
-    splitter->feed(text, keep);
-    splitter->finish(keep);
-  }
-  if (records_.empty()) fail(Fault::refused, "{} holds no record", file.name());
+  return {file.read(kMaxRecordBytes + 1), format_of_file(name), FormatOptions{}};
 }
 
 }  // namespace redtag::hub

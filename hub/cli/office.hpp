@@ -1,7 +1,6 @@
 #pragma once
 
-#include <deque>
-
+#include "agent/formats/correction_text.hpp"
 #include "agent/terminal/output.hpp"
 #include "agent/terminal/program.hpp"
 #include "hub/core/hub.hpp"
@@ -34,17 +33,6 @@ struct Office {
 RuleSet rules_in(const Hub& hub, const Path& file);
 
 // The records in a person's file; "-" is standard input.
-class RecordFile {
- public:
-  explicit RecordFile(const std::string& name);
-  RecordFile(const RecordFile&) = delete;
-  RecordFile& operator=(const RecordFile&) = delete;
-
-  const std::vector<Record>& records() const { return records_; }
-
- private:
-  std::deque<std::string> texts_;
-  std::vector<Record> records_;
-};
+CorrectionText correction_in(const std::string& name);
 
 }  // namespace redtag::hub

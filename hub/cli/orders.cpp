@@ -57,7 +57,7 @@ AddArguments redrive_arguments(Office& office) {
   if (arguments.has("all") || !arguments.has("record")) {
     fail(Fault::usage, "give either --key and --record, or --all");
   }
-  const RecordFile file(arguments.text("record"));
+  const CorrectionText file = correction_in(arguments.text("record"));
   std::string lines;
   for (const Record& record : file.records()) lines.append(record.json()).append("\n");
   return [key = key_in(office), lines](JsonWriter& json, const EnrolledStation&) {

@@ -65,7 +65,7 @@ int run_redrive(Office& office) {
   if (arguments.has("all") || arguments.has("dry-run") || !arguments.has("FILE")) {
     fail(Fault::usage, "give either KEY and FILE, or --all; --dry-run goes with --all");
   }
-  const RecordFile file(arguments.text("FILE"));
+  const CorrectionText file = correction_in(arguments.text("FILE"));
   bool valid = false;
   office.print(view_redrive, [&](const Rows& rows) {
     valid = redrive(office.hub, arguments.text("KEY"), file.records(), decider_in(office), rows);
@@ -116,7 +116,7 @@ int run_amend(Office& office) {
       const Standing standing = arguments.has("recall") ? Standing::recalled : Standing::live;
       return set_standing(office.hub, *line, standing, office.signature(), rows);
     }
-    const RecordFile file(arguments.text("FILE"));
+    const CorrectionText file = correction_in(arguments.text("FILE"));
     if (file.records().size() > 1) fail(Fault::refused, "one record replaces one line");
     valid = supersede(office.hub, *line, file.records().front(), decider_in(office), rows);
   });

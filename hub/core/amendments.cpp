@@ -1,7 +1,7 @@
 #include "agent/protocol/entry_report.hpp"
+#include "agent/protocol/judged.hpp"
 #include "hub/core/books.hpp"
 #include "hub/core/decisions.hpp"
-#include "hub/core/judged.hpp"
 #include "hub/core/reports.hpp"
 #include "hub/core/rollout.hpp"
 

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "agent/protocol/entry_report.hpp"
+#include "agent/protocol/judged.hpp"
 #include "hub/core/books.hpp"
-#include "hub/core/judged.hpp"
 #include "hub/core/reports.hpp"
 #include "hub/core/rollout.hpp"
 

@@ -1,10 +1,10 @@
-#include "hub/core/judged.hpp"
+#include "agent/protocol/judged.hpp"
 
 #include <fmt/core.h>
 
 #include "agent/protocol/line_identity.hpp"
 
-namespace redtag::hub {
+namespace redtag {
 
 Judged::Judged(const RuleSet& rules, std::span<const Record> records) : rules_(rules) {
   Document document;
@@ -43,4 +43,4 @@ EntryChange Judged::change(const QuarantineKey& key, const Signature& signature)
           .violations = violations_};
 }
 
-}  // namespace redtag::hub
+}  // namespace redtag

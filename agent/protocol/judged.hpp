@@ -5,7 +5,7 @@
 
 #include "agent/protocol/event.hpp"
 
-namespace redtag::hub {
+namespace redtag {
 
 // The records of a correction, judged. It borrows them and the rules.
 class Judged {
@@ -32,4 +32,4 @@ class Judged {
   bool readable_ = true;
 };
 
-}  // namespace redtag::hub
+}  // namespace redtag
