@@ -107,6 +107,17 @@ bool Arrivals::lacks_companion(const Arrival& arrival) const {
           (!folder_.marker.empty() && !arrival.marker));
 }
 
+// An earlier file of this name went without an image. One that was here before this file may have
+// come late for that one, and no page is better than the wrong page.
+bool Arrivals::image_is_in_doubt(const Arrival& arrival) const {
+  if (folder_.expect_images || is_shelved(arrival.name) || !arrival.image ||
+      arrival.image->stamp.modified >= arrival.stamp.modified) {
+    return false;
+  }
+  const auto earlier = read_receipt(folder_.path, std::string(kDone) + arrival.name);
+  return earlier && earlier->page.empty();
+}
+
 std::optional<Arrival> Arrivals::look_at(const std::string& name, Milliseconds now) {
   // It is forgotten unless it is put back.
   auto node = watched_.extract(name);
@@ -144,7 +155,14 @@ std::optional<Arrival> Arrivals::look_at(const std::string& name, Milliseconds n
   const bool ready = arrival.overdue || (still && !file.awaits_more);
   file.next_look = still ? now + folder_.sweep : settled;
   watched_.insert(std::move(node));
-  return ready ? std::optional(std::move(arrival)) : std::nullopt;
+  if (!ready) return std::nullopt;
+  if (image_is_in_doubt(arrival)) {
+    log(LogLevel::warning, "hot_folder.image_in_doubt",
+        fmt::format("{} may be the page of an earlier {}, so it is not used; set expect_images",
+                    (folder_.path / arrival.image->name).native(), name));
+    arrival.image.reset();
+  }
+  return arrival;
 }
 
 void Arrivals::await_more(const std::string& name) {

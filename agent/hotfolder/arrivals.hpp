@@ -70,6 +70,7 @@ class Arrivals {
   void carry_on(Sweep& sweep, Milliseconds now);
   bool differs_from_receipt(const std::string& name) const;
   bool lacks_companion(const Arrival& arrival) const;
+  bool image_is_in_doubt(const Arrival& arrival) const;
 
   const HotFolderConfig& folder_;
   std::map<std::string, Watched> watched_;

@@ -166,6 +166,19 @@ TEST_F(HotFolderTest, ANameUsedAgainOverwritesNothing) {
   EXPECT_TRUE(reaches("duplicate", 1));
 }
 
+TEST_F(HotFolderTest, ALateImageIsNotGivenToTheNextFileOfThatName) {
+  start();
+  rename_in("scan.json", bad_card(1));
+  expect_each_once(1);
+  write("in/scan.png", "page 1");
+  linger();
+  rename_in("scan.json", bad_card(2));
+  expect_each_once(2);
+  EXPECT_EQ(station.rows({"list"}).at(1)["source_page_hash"].text(), std::string(64, '0'));
+  EXPECT_EQ(text("in/scan.png"), "page 1");
+  EXPECT_THAT(station.agent().err(), HasSubstr("set expect_images"));
+}
+
 TEST_F(HotFolderTest, AFileReplacedAfterItWasReadLosesNothing) {
   start();
   write("in/a.jsonl", cards(1, 3) + "{");
