@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "agent/hotfolder/bookmark.hpp"
+#include "platform/log.hpp"
 
 namespace redtag::hotfolder {
 namespace {

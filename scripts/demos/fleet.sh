@@ -56,3 +56,11 @@ await hangar-3 '.open_entries == 0'
 await hangar-2 '.unsynced == 0'
 expect 0 redtag-hub stations
 expect 0 redtag-hub verify
+
+password=$(redtag-hub --json user add demo --role engineer --generate | jq -r .password)
+tell "Work the queue at $(redtag-hub console-url --wait 30) as demo, with the password $password"
+if [[ -t 0 && -t 1 ]]; then
+  read -r -p "Press Enter to stop the fleet and remove its files. "
+else
+  echo "With no terminal to wait on, the fleet stops now."
+fi
