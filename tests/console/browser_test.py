@@ -1,6 +1,7 @@
 """The console as a records engineer uses it. $REDTAG_BIN is the folder of the two programs."""
 
 import json
+import shutil
 import unittest
 from pathlib import Path
 from typing import Any
@@ -112,6 +113,52 @@ class ConsoleTest(unittest.TestCase):
         self.browser.find_element("name", "record").send_keys(card(1, ata_chapter=25), "\t")
         self.browser.press("it is 25", Keys.ENTER)
         self.browser.see("Line 1 is superseded by line 2.")
+
+    def test_two_cards_run_together_are_split_as_json(self) -> None:
+        key = self.hangar.scan(STATION, [card(1, ata_chapter=240)])[0]["quarantine_key"]
+        self.enter(f"entry?key={key}")
+        self.browser.click("Edit as JSON")
+        text = self.browser.find_element("tag name", "textarea")
+        text.clear()
+        text.send_keys(f"[{card(1)}, {card(2)}]")
+        self.browser.see("Passes.")
+        text.send_keys(Keys.CONTROL, Keys.ENTER)
+        self.browser.see("Nothing is waiting.")
+        self.assertEqual(len(self.hangar.hub("ledger")), 2)
+
+    def test_a_clones_clash_is_acknowledged_and_its_conflict_settled(self) -> None:
+        self.hangar.hub("enroll", "old", "--out", f"{self.hangar.folder}/old")
+        verdicts = self.hangar.station("old", "submit", "-", given=card(1, ata_chapter=240))
+        key = verdicts[0]["quarantine_key"]
+        shutil.copytree(self.hangar.folder / "old", self.hangar.folder / "clone")
+        for name, chapter in (("old", 24), ("clone", 40)):
+            self.hangar.station(name, "redrive", key, "-", given=card(1, ata_chapter=chapter))
+            self.hangar.station(name, "export", f"{self.hangar.folder}/{name}.redtag")
+            self.hangar.hub("import", f"{self.hangar.folder}/{name}.redtag")
+
+        self.enter(f"entry?key={key}")
+        self.browser.see("Its corrections disagree.")
+        self.browser.find_elements("xpath", "//button[.='Keep this one…']")[1].click()
+        self.browser.press("the card says 40", Keys.ENTER)
+        self.browser.see("Settled.")
+        self.assertEqual([line["record"]["ata_chapter"] for line in self.hangar.hub("ledger")],
+                         [40])
+        self.browser.get(f"{self.hangar.url}#/alerts")
+        self.browser.click("Acknowledge…")
+        self.browser.press("a spare card", Keys.ENTER)
+        eventually(lambda: "clash" not in [alert["kind"] for alert in self.hangar.hub("alerts")])
+
+    def test_an_admin_adds_and_removes_a_user(self) -> None:
+        self.hangar.hub("user", "role", "Ana Ruiz", "admin")
+        self.enter("users")
+        self.browser.click("Add a user…")
+        self.browser.press("Bo", Keys.ENTER)
+        self.browser.see("Bo can sign in")
+        self.assertEqual(len(self.hangar.hub("user", "list")), 2)
+        self.browser.press(Keys.ESCAPE)
+        self.browser.click("Remove…")
+        self.browser.click("Remove")
+        eventually(lambda: len(self.hangar.hub("user", "list")) == 1)
 
     def test_scanned_text_stays_text(self) -> None:
         markup = "<img src=x id=planted onerror=alert(1)><script id=planted></script>"
