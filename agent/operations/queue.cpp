@@ -60,9 +60,10 @@ class EntryFilter {
 
 struct ListCursor {
   Sequence after{};
+  std::uint64_t examined = 0;
   Causes causes;
 
-  static auto fields(auto& self) { return std::tie(self.after, self.causes); }
+  static auto fields(auto& self) { return std::tie(self.after, self.examined, self.causes); }
 };
 
 void report_groups(Step& step, const Causes& causes) {
@@ -82,7 +83,6 @@ void step_list(Step& step) {
   auto cursor = step.cursor.empty() ? ListCursor{} : from_bytes<ListCursor>(step.cursor);
   Transaction& store = step.desk.store;
 
-  std::uint64_t examined = 0;
   bool paused = false;
   store.quarantine().each_after(cursor.after, [&](const NumberedEntry& stored) {
     cursor.after = stored.number;
@@ -90,7 +90,7 @@ void step_list(Step& step) {
       grouped ? cursor.causes.add(stored.entry.violations, stored.entry.key.hex())
               : step.add_row([&](JsonWriter& json) { report_entry(json, stored.entry); });
     }
-    paused = ++examined == kEntriesPerListStep || step.page_full();
+    paused = ++cursor.examined % kEntriesPerListStep == 0 || step.page_full();
     return !paused;
   });
 
@@ -98,6 +98,9 @@ void step_list(Step& step) {
   step.total = number_of(store.tally().sequence);
   if (paused) {
     step.next = to_bytes(cursor);
+  } else if (cursor.examined < store.tables().rows(TableId::entries)) {
+    // A damaged page header can hide rows, each of which would pass its checksum.
+    fail(Fault::damaged, "the store is damaged: some entries cannot be reached");
   } else if (grouped) {
     report_groups(step, cursor.causes);
   }

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <utility>
 
+#include "agent/store/commit_records.hpp"
 #include "agent/store/crash_guard.hpp"
 #include "platform/names.hpp"
 
@@ -66,6 +67,9 @@ Database::Database(Path file)
   check(mdb_env_set_assert(environment, [](MDB_env*, const char*) { CrashGuard::trip(); }));
   // LMDB's own lock needs robust mutexes, which do not recover from a kill everywhere.
   check(mdb_env_open(environment, file_.c_str(), MDB_NOSUBDIR | MDB_NOLOCK, 0660));
+  MDB_stat stat{};
+  check(mdb_env_stat(environment, &stat));
+  if (!commit_records_agree(file_, stat.ms_psize)) check(MDB_CORRUPTED);
   open_tables();
   refuse_if_truncated();
 }

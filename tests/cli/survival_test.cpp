@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <csignal>
 #include <deque>
 
@@ -62,6 +64,20 @@ TEST(Survival, AFullStoreSaysWhereItStoppedAndGoesOnWhenThereIsRoom) {
   EXPECT_EQ(station.run({"gate"}).status, 3);
   station.configure("{}");
   EXPECT_EQ(station.run({"gate"}).status, 0);
+}
+
+TEST(Survival, AListingThatLostRowsToADamagedPageSaysSo) {
+  const StationProgram station(kNeverHalt);
+  station.rows({"submit", "--quiet", "-"}, cards(1, 200, 1));
+  const auto key = from_hex(station.rows({"list"}).at(100)["quarantine_key"].text());
+  std::string bytes = data_file_of(station);
+  // In each page that holds this key, lower the count of rows by one.
+  const auto page_size = static_cast<std::size_t>(getpagesize());
+  for (std::size_t at = 0; (at = bytes.find(*key, at + 1)) != std::string::npos;) {
+    *as_unsigned(&bytes[at / page_size * page_size + sizeof(std::size_t) + 4]) -= 2;
+  }
+  station.folder().write("data/data.mdb", bytes);
+  EXPECT_TRUE(ends_with(station.run({"list"}), 1, "cannot be reached"));
 }
 
 TEST(Survival, ADamagedStoreIsReportedAndLeftAlone) {

@@ -1,6 +1,7 @@
 #include "agent/store/store.hpp"
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include "agent/store/verify.hpp"
 #include "tests/support/fails_with.hpp"
@@ -100,6 +101,22 @@ TEST_F(StoreTest, NoticesAFlippedByteInAValue) {
   bytes.at(bytes.find("redtagB") + 70) ^= 1;
   scratch_.write("data.mdb", bytes);
   EXPECT_TRUE(fails_with(Fault::damaged, "checksum", [&] { verify(); }));
+}
+
+TEST_F(StoreTest, NoticesAFlippedBitThatWouldUndoTheLastCommit) {
+  change([](Transaction& store) { append(store, Halted{"h"}); });
+  const std::string sound = file();
+  const std::size_t commit_number = sizeof(void*) == 8 ? 144 : 88;
+  for (const std::size_t page : {0U, static_cast<unsigned>(getpagesize())}) {
+    for (const unsigned bit : {0U, 1U, 2U, 7U, 12U, 31U}) {
+      std::string bytes = sound;
+      *as_unsigned(&bytes[page + commit_number + bit / 8]) ^=
+          static_cast<unsigned char>(1U << (bit % 8));
+      scratch_.write("data.mdb", bytes);
+      EXPECT_TRUE(fails_with(Fault::damaged, "left as it is", [&] { Store(scratch_.path()); }))
+          << page << " " << bit;
+    }
+  }
 }
 
 // These edits carry valid checksums, so only folding the journal again can find them.
