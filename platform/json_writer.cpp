@@ -44,7 +44,7 @@ struct Needs {
   bool utf8_check = false;
 };
 
-Needs needs_of(std::string_view text) {
+[[gnu::flatten]] Needs needs_of(std::string_view text) {
   Word controls = 0;
   Word any = 0;
   for (std::size_t at = 0; at < text.size(); at += sizeof(Word)) {
@@ -55,7 +55,7 @@ Needs needs_of(std::string_view text) {
   return {.control_escapes = controls != 0, .utf8_check = (any & kHighBits) != 0};
 }
 
-void append_escaping_quotes(std::string& out, std::string_view text) {
+[[gnu::flatten]] void append_escaping_quotes(std::string& out, std::string_view text) {
   const std::size_t start = out.size();
   out.resize(start + 2 * text.size() + sizeof(Word));
   char* end = out.data() + start;
@@ -108,7 +108,7 @@ void append_json_string(std::string& out, std::string_view text) {
   append_quoted(out, text, needs_of(text));
 }
 
-void JsonWriter::begin(std::string_view key) {
+[[gnu::flatten]] void JsonWriter::begin(std::string_view key) {
   if (needs_comma_) out_ += ',';
   needs_comma_ = true;
   if (key.empty()) return;

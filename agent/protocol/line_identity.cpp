@@ -6,7 +6,6 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <memory_resource>
 #include <set>
 
 #include "agent/rules/part_number.hpp"
@@ -35,17 +34,33 @@ void append_number(std::string& out, Value number) {
   whole ? append_decimal(out, static_cast<std::int64_t>(real)) : append_decimal(out, real);
 }
 
+// The last step on the way from the record to a value.
+struct PathStep {
+  const PathStep* before;
+  std::string_view name;
+};
+
+bool leads_to(std::string_view path, const PathStep* step) {
+  if (step == nullptr || step->name.empty() || !path.ends_with(step->name)) return false;
+  path.remove_suffix(step->name.size());
+  if (step->before == nullptr) return path.empty();
+  return path.ends_with('.') && leads_to(path.substr(0, path.size() - 1), step->before);
+}
+
 // Writes a value so that different values never share their bytes: each starts with a letter for
 // its type, strings carry their length, and members are sorted by key.
 class NormalForm {
  public:
-  NormalForm(std::string& out, const LedgerFields& fields) : out_(out), fields_(fields) {}
+  NormalForm(std::string& out, const LedgerFields& fields) : out_(out), fields_(fields) {
+    members_.clear();
+  }
 
-  void write(Value value, const std::pmr::vector<std::string_view>& part_paths, bool top_level) {
+  // `step` leads to the value, and is null for the record itself.
+  void write(Value value, const PathStep* step) {
     switch (value.type()) {
-      case ValueType::OBJECT: return write_object(value, part_paths, top_level);
-      case ValueType::ARRAY: return write_array(value, part_paths);
-      case ValueType::STRING: return write_string(value, std::ranges::count(part_paths, "") > 0);
+      case ValueType::OBJECT: return write_object(value, step);
+      case ValueType::ARRAY: return write_array(value, step);
+      case ValueType::STRING: return write_text(value.get_string().value_unsafe(), step);
       case ValueType::BOOL: out_ += bool(value) ? 't' : 'f'; return;
       case ValueType::NULL_VALUE: out_ += 'z'; return;
       default:
@@ -55,62 +70,49 @@ class NormalForm {
     }
   }
 
-  void write_record(Value record) {
-    write(record, {fields_.part_numbers.begin(), fields_.part_numbers.end(), &memory_}, true);
-  }
-
  private:
-  // What is left of each path that leads through `step`.
-  std::pmr::vector<std::string_view> below(const std::pmr::vector<std::string_view>& paths,
-                                           std::string_view step) {
-    std::pmr::vector<std::string_view> rest(&memory_);
-    for (const std::string_view path : paths) {
-      if (step.empty() || !path.starts_with(step)) continue;
-      if (path.size() == step.size()) rest.emplace_back();
-      if (path.size() > step.size() && path[step.size()] == '.') {
-        rest.push_back(path.substr(step.size() + 1));
-      }
-    }
-    return rest;
-  }
-
-  void write_object(simdjson::dom::object object, const std::pmr::vector<std::string_view>& paths,
-                    bool top_level) {
-    std::pmr::vector<simdjson::dom::key_value_pair> members(&memory_);
-    members.reserve(object.size());
+  void write_object(simdjson::dom::object object, const PathStep* step) {
+    const std::size_t first = members_.size();
     for (const auto member : object) {
-      const bool ignored = top_level && std::ranges::count(fields_.ignored, member.key) > 0;
-      if (!ignored) members.push_back(member);
+      const bool ignored = step == nullptr && std::ranges::count(fields_.ignored, member.key) > 0;
+      if (!ignored) members_.push_back(member);
     }
-    std::ranges::sort(members, {}, &simdjson::dom::key_value_pair::key);
+    std::sort(members_.begin() + static_cast<std::ptrdiff_t>(first), members_.end(),
+              [](const auto& left, const auto& right) { return left.key < right.key; });
     out_ += '{';
-    for (const auto& member : members) {
-      write_string(member.key, false);
-      write(member.value, below(paths, member.key), false);
+    for (std::size_t index = first; index < members_.size(); ++index) {
+      const PathStep inner{step, members_[index].key};
+      write_string(inner.name);
+      write(members_[index].value, &inner);
     }
     out_ += '}';
+    members_.erase(members_.begin() + static_cast<std::ptrdiff_t>(first), members_.end());
   }
 
-  void write_array(simdjson::dom::array array, const std::pmr::vector<std::string_view>& paths) {
-    const auto element_paths = below(paths, "*");
+  void write_array(simdjson::dom::array array, const PathStep* step) {
+    const PathStep inner{step, "*"};
     out_ += '[';
-    for (const Value element : array) write(element, element_paths, false);
+    for (const Value element : array) write(element, &inner);
     out_ += ']';
   }
 
-  void write_string(std::string_view text, bool is_part_number) {
-    out_ += 's';
-    if (!is_part_number) return ByteWriter(out_).put(text);
+  void write_text(std::string_view text, const PathStep* step) {
+    const auto names_it = [&](const std::string& path) { return leads_to(path, step); };
+    if (std::ranges::none_of(fields_.part_numbers, names_it)) return write_string(text);
     std::string normal;
     rules::append_normal_part_number(normal, text);
-    ByteWriter(out_).put(normal);
+    write_string(normal);
+  }
+
+  [[gnu::flatten]] void write_string(std::string_view text) {
+    out_ += 's';
+    ByteWriter(out_).put(text);
   }
 
   std::string& out_;
   const LedgerFields& fields_;
-  // A usual record needs no heap.
-  std::array<std::byte, 1024> buffer_;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  std::pmr::monotonic_buffer_resource memory_{buffer_.data(), buffer_.size()};
+  // Those of each object that is being written, the innermost last. Kept to save allocating.
+  static inline thread_local std::vector<simdjson::dom::key_value_pair> members_;
 };
 
 // A key field that is absent, or is neither text nor a number, adds nothing.
@@ -137,7 +139,7 @@ void LineIdentity::compute(const Document& record, const LedgerFields& fields) {
     if (index == 0) lead_size_ = ledger_key_.size();
   }
   normal_form_.clear();
-  NormalForm(normal_form_, fields).write_record(root);
+  NormalForm(normal_form_, fields).write(root, nullptr);
 }
 
 void LineIdentity::compute(std::string_view json, const LedgerFields& fields) {

@@ -1,5 +1,7 @@
 #include "agent/store/journal.hpp"
 
+#include <utility>
+
 namespace redtag {
 
 Journal::Journal(Tables& tables, JournalBuffers& buffers, const Position& head)
@@ -10,7 +12,10 @@ Journal::Journal(Tables& tables, JournalBuffers& buffers, const Position& head)
 void Journal::append(const Event& event) {
   buffers_.writer.append(buffers_.open_block, event);
   ++open_events_;
-  if (buffers_.open_block.size() >= kBlockTargetBytes) head();
+  // Sealing is a fifth of a record's cost, and needs nothing but the block, so another core can do
+  // it while the next block fills.
+  if (buffers_.open_block.size() >= kBlockTargetBytes)
+    close_block(std::launch::async | std::launch::deferred);
 }
 
 void Journal::append(const Block& block) {
@@ -18,14 +23,29 @@ void Journal::append(const Block& block) {
   head_ = block.end();
 }
 
+void Journal::close_block(std::launch where) {
+  store_closed_block();
+  std::swap(buffers_.open_block, buffers_.closed_block);
+  buffers_.open_block.clear();
+  closed_ = std::async(where, [previous = head_, events = std::string_view(buffers_.closed_block),
+                               count = std::exchange(open_events_, 0)] {
+    Sealed sealed{Block::seal(previous, events, count), {}};
+    std::string_view bytes = sealed.bytes;
+    sealed.end = Block::take(bytes).end();
+    return sealed;
+  });
+}
+
+void Journal::store_closed_block() {
+  if (!closed_.valid()) return;
+  const Sealed sealed = closed_.get();
+  tables_.append(TableId::journal, key_of(sealed.end.sequence), sealed.bytes);
+  head_ = sealed.end;
+}
+
 const Position& Journal::head() {
-  if (open_events_ > 0) {
-    const std::string sealed = Block::seal(head_, buffers_.open_block, open_events_);
-    std::string_view bytes = sealed;
-    append(Block::take(bytes));
-    buffers_.open_block.clear();
-    open_events_ = 0;
-  }
+  if (open_events_ > 0) close_block(std::launch::deferred);
+  store_closed_block();
   return head_;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <future>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +27,7 @@ struct JournalBuffers {
   std::array<Unpacked, 2> unpacked;
   std::size_t newest = 0;
   std::string open_block;
+  std::string closed_block;
   EventWriter writer;
 };
 
@@ -56,12 +58,21 @@ class Journal {
   void erase_block(Sequence last);
 
  private:
+  struct Sealed {
+    std::string bytes;
+    Position end;
+  };
+
+  void close_block(std::launch where);
+  void store_closed_block();
   const JournalBuffers::Unpacked& unpacked_with(Sequence sequence);
 
   Tables& tables_;
   JournalBuffers& buffers_;
   Position head_;
   std::uint32_t open_events_ = 0;
+  // The block that follows `head_`, while it is being compressed and hashed.
+  std::future<Sealed> closed_;
 };
 
 }  // namespace redtag
