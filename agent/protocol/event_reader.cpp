@@ -7,18 +7,23 @@
 #include "platform/error.hpp"
 
 namespace redtag {
-namespace {
+namespace event_reading {
 
 // The members of one JSON object. An absent member reads as empty; a wrong type throws.
 class Members {
  public:
-  explicit Members(simdjson::dom::object object) : object_(object) {}
+  // Most keys that are asked for are absent, and simdjson walks the whole object for each.
+  [[gnu::flatten]] explicit Members(simdjson::dom::object object) {
+    members_.reserve(object.size());
+    for (const auto member : object) members_.push_back(member);
+  }
 
   template <typename T>
   std::optional<T> find(std::string_view key) const {
-    simdjson::dom::element element;
-    if (object_.at_key(key).get(element) != simdjson::SUCCESS) return std::nullopt;
-    return T(element);
+    for (const auto& [name, value] : members_) {
+      if (name.size() == key.size() && name.front() == key.front() && name == key) return T(value);
+    }
+    return std::nullopt;
   }
 
   std::string_view text(std::string_view key) const {
@@ -32,9 +37,7 @@ class Members {
     return text(key).empty() ? AnyHash{} : valid(key, AnyHash::parse(text(key)));
   }
 
-  Moment moment(std::string_view key, std::string_view untrusted_key) const {
-    return {valid(key, parse_time(text(key))), !flag(untrusted_key)};
-  }
+  Time time(std::string_view key) const { return valid(key, parse_time(text(key))); }
 
   EntryState state() const { return valid("state", kEntryStateNames.find(text("state"))); }
   Signature signature() const { return {text("by"), text("reason")}; }
@@ -69,12 +72,32 @@ class Members {
   }
 
  private:
-  simdjson::dom::object object_;
+  std::vector<simdjson::dom::key_value_pair> members_;
 };
 
-}  // namespace
+// What a run of events repeats is parsed once.
+template <typename T>
+class Repeated {
+ public:
+  template <typename Parse>
+  T of(std::string_view text, Parse parse) {
+    if (!value_ || text != text_) {
+      value_ = parse();
+      text_ = text;
+    }
+    return *value_;
+  }
+
+ private:
+  std::string text_;
+  std::optional<T> value_;
+};
+
+}  // namespace event_reading
 
 class EventReader::Parser {
+  using Members = event_reading::Members;
+
  public:
   Event read(std::string_view line) {
     decoded_.clear();
@@ -82,7 +105,8 @@ class EventReader::Parser {
     padded_.assign(line);
     const simdjson::dom::element root = parser_.parse(padded_.data(), padded_.size(), false);
     const Members event(root);
-    return {Sequence{event.number("seq")}, event.moment("at", "at_untrusted"), body(event)};
+    const Time at = at_.of(event.text("at"), [&] { return event.time("at"); });
+    return {Sequence{event.number("seq")}, {at, !event.flag("at_untrusted")}, body(event)};
   }
 
  private:
@@ -92,7 +116,7 @@ class EventReader::Parser {
     if (const auto change = kChangeNames.find(kind)) return entry_change(event, *change);
     if (kind == "carried") {
       return Carried{scan(event, Outcome::quarantined),
-                     event.moment("quarantined_at", "quarantined_at_untrusted"),
+                     {event.time("quarantined_at"), !event.flag("quarantined_at_untrusted")},
                      event.state(),
                      event.number("seen_count"),
                      event.number("failed_corrections"),
@@ -122,7 +146,7 @@ class EventReader::Parser {
     return {.outcome = outcome,
             .source = {event.text("file"), event.text("job"), event.hash<PageHash>("page")},
             .line = line(event),
-            .rules = event.hash<RulesHash>("rules"),
+            .rules = rules_.of(event.text("rules"), [&] { return event.hash<RulesHash>("rules"); }),
             .ledger_fields = ledger_fields(event),
             .key = event.hash<QuarantineKey>("quarantine_key"),
             .violations = event.violations(),
@@ -184,6 +208,8 @@ class EventReader::Parser {
   std::string padded_;
   std::forward_list<std::string> decoded_;
   LedgerFields ledger_fields_;
+  event_reading::Repeated<Time> at_;
+  event_reading::Repeated<RulesHash> rules_;
 };
 
 EventReader::EventReader() : parser_(std::make_unique<Parser>()) {}
