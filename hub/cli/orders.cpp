@@ -4,6 +4,7 @@
 
 #include "hub/core/command_queue.hpp"
 #include "hub/core/decisions.hpp"
+#include "hub/core/quarantine.hpp"
 #include "platform/log.hpp"
 
 namespace redtag::hub {

@@ -3,6 +3,7 @@
 #include "hub/core/command_queue.hpp"
 #include "hub/core/console_queries.hpp"
 #include "hub/core/decisions.hpp"
+#include "hub/core/quarantine.hpp"
 #include "hub/core/reports.hpp"
 #include "hub/core/users.hpp"
 

@@ -34,16 +34,6 @@ std::string minute_of(Time time) {
   return format_time(time).substr(0, 16).replace(10, 1, " ") + " UTC";
 }
 
-// A number in a station's report. One station's odd report must not hide the fleet's alerts, so
-// anything else is nothing.
-std::optional<double> figure_in(const Json& report, std::string_view key) {
-  try {
-    return report[key] ? std::optional(report[key].real(0)) : std::nullopt;
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
 class Lookout {
  public:
   explicit Lookout(Hub& hub)

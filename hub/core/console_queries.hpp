@@ -10,8 +10,6 @@ namespace redtag::hub {
 constexpr std::uint64_t kRowsOnAPage = 50;
 
 void query_fleet(Hub& hub, JsonWriter& json);
-// Adds a station's report to the plot of its violation rate.
-void sample_rate(Hub& hub, const std::string& station, const Json& report);
 
 // How many entries match, and their causes: the one that has waited longest first.
 void query_causes(Hub& hub, const QueueFilter& filter, JsonWriter& json);

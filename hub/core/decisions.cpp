@@ -99,23 +99,6 @@ std::string reader_of(Database& database, const FleetEntry& entry) {
 
 }  // namespace
 
-FleetEntry entry_named(Database& database, std::string_view prefix) {
-  const auto padded = [&](char digit) {
-    std::string hex(prefix);
-    return QuarantineKey::parse(hex.append(64 - std::min<std::size_t>(hex.size(), 64), digit));
-  };
-  const auto first = padded('0');
-  const auto last = padded('f');
-  if (prefix.empty() || !first || !last) {
-    fail(Fault::not_found, "\"{}\" is not a quarantine key or the start of one",
-         shortened(prefix, 80));
-  }
-  const std::vector<FleetEntry> found = database.quarantine.with_keys_between(*first, *last);
-  if (found.empty()) fail(Fault::not_found, "no entry has the key {}", prefix);
-  if (found.size() > 1) fail(Fault::refused, "more than one key starts with {}", prefix);
-  return found.front();
-}
-
 bool redrive(Hub& hub, std::string_view key, std::span<const Record> records,
              const Decider& decider, const Rows& rows) {
   require_signature(decider.signature, false);

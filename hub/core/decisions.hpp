@@ -14,9 +14,6 @@ struct Decider {
   std::optional<RuleSet> rules{};
 };
 
-// By its key or a unique prefix of it.
-FleetEntry entry_named(Database& database, std::string_view prefix);
-
 // Returns false if the correction is invalid.
 bool redrive(Hub& hub, std::string_view key, std::span<const Record> records,
              const Decider& decider, const Rows& rows);

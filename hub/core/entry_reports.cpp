@@ -1,6 +1,5 @@
 #include "agent/protocol/entry_report.hpp"
 #include "hub/core/books.hpp"
-#include "hub/core/decisions.hpp"
 #include "hub/core/reports.hpp"
 
 namespace redtag::hub {

@@ -176,4 +176,21 @@ void Quarantine::settle(const QuarantineKey& key, std::uint64_t number, const Gr
   queue_.relist(entry);
 }
 
+FleetEntry entry_named(Database& database, std::string_view prefix) {
+  const auto padded = [&](char digit) {
+    std::string hex(prefix);
+    return QuarantineKey::parse(hex.append(64 - std::min<std::size_t>(hex.size(), 64), digit));
+  };
+  const auto first = padded('0');
+  const auto last = padded('f');
+  if (prefix.empty() || !first || !last) {
+    fail(Fault::not_found, "\"{}\" is not a quarantine key or the start of one",
+         shortened(prefix, 80));
+  }
+  const std::vector<FleetEntry> found = database.quarantine.with_keys_between(*first, *last);
+  if (found.empty()) fail(Fault::not_found, "no entry has the key {}", prefix);
+  if (found.size() > 1) fail(Fault::refused, "more than one key starts with {}", prefix);
+  return found.front();
+}
+
 }  // namespace redtag::hub

@@ -8,6 +8,9 @@ namespace redtag::hub {
 // Stands for the hub where a station's id would. It has a space, so no station can take it.
 constexpr std::string_view kHubName = "redtag hub";
 
+// By its key or a unique prefix of it.
+FleetEntry entry_named(Database& database, std::string_view prefix);
+
 // Whether `lines` are that correction's, whatever their order and spelling.
 bool is_same_correction(const Correction& correction, const std::vector<Line>& lines);
 

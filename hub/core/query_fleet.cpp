@@ -1,12 +1,9 @@
-#include "hub/core/alerts.hpp"
 #include "hub/core/console_queries.hpp"
 #include "hub/core/reports.hpp"
 #include "hub/core/station_view.hpp"
 
 namespace redtag::hub {
 namespace {
-
-constexpr std::size_t kRateSamples = 60;
 
 void report_presence(JsonWriter& json, Hub& hub, const EnrolledStation& station) {
   json.text("station_id", station.id).flag("online", station.online(hub.clock.now()));
@@ -81,16 +78,6 @@ void report_lines_of(JsonWriter& json, Database& database, const AircraftQuery& 
 }
 
 }  // namespace
-
-void sample_rate(Hub& hub, const std::string& station, const Json& report) {
-  const Json window = report["window"];
-  if (!window) return;
-  RateSamples samples = hub.database.console.rates(station);
-  if (samples.size() >= kRateSamples) samples.erase(samples.begin());
-  samples.push_back(
-      {hub.clock.now(), window["records"].number_or(0), window["violations"].number_or(0)});
-  hub.database.console.save_rates(station, samples);
-}
 
 void query_fleet(Hub& hub, JsonWriter& json) {
   hub.database.read([&] {

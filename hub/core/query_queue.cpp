@@ -2,7 +2,7 @@
 
 #include "agent/protocol/entry_report.hpp"
 #include "hub/core/console_queries.hpp"
-#include "hub/core/decisions.hpp"
+#include "hub/core/quarantine.hpp"
 #include "hub/core/reports.hpp"
 #include "hub/core/rollout.hpp"
 

@@ -1,6 +1,5 @@
 #include "hub/core/station_view.hpp"
 
-#include "hub/core/console_queries.hpp"
 #include "platform/crypto/certificate.hpp"
 
 namespace redtag::hub {
@@ -8,6 +7,7 @@ namespace {
 
 constexpr std::uint64_t kBeatsMissedWhenOffline = 3;
 constexpr std::size_t kMaxReportBytes = std::size_t{64} * 1024;
+constexpr std::size_t kRateSamples = 60;
 
 FieldCounts field_counts_in(const Json& object) {
   FieldCounts counts;
@@ -62,6 +62,17 @@ void take_report(EnrolledStation& station, const Status& status) {
   observe_chain(station, std::move(tally));
   station.report = status.report;
   station.reported_at = status.head.sequence;
+}
+
+// Adds a station's report to the plot of its violation rate.
+void sample_rate(Hub& hub, const std::string& station, const Json& report) {
+  const Json window = report["window"];
+  if (!window) return;
+  RateSamples samples = hub.database.console.rates(station);
+  if (samples.size() >= kRateSamples) samples.erase(samples.begin());
+  samples.push_back(
+      {hub.clock.now(), window["records"].number_or(0), window["violations"].number_or(0)});
+  hub.database.console.save_rates(station, samples);
 }
 
 }  // namespace
@@ -133,6 +144,14 @@ Time certificate_end_of(const EnrolledStation& station) {
   // The station knows best: its certificate may have been replaced by hand.
   const auto reported = parse_time(Json::parse(station.report)["certificate_ends"].text_or());
   return reported ? *reported : Certificate::from_pem(station.certificate).not_after();
+}
+
+std::optional<double> figure_in(const Json& report, std::string_view key) {
+  try {
+    return report[key] ? std::optional(report[key].real(0)) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace redtag::hub

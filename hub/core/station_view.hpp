@@ -19,5 +19,8 @@ bool report_is_current(const EnrolledStation& station);
 // How many events it has reported that the hub does not have yet.
 std::uint64_t events_to_come(Database& database, const EnrolledStation& station);
 Time certificate_end_of(const EnrolledStation& station);
+// A number in a station's report. One odd report must not hide the fleet, so anything else is
+// nothing.
+std::optional<double> figure_in(const Json& report, std::string_view key);
 
 }  // namespace redtag::hub
