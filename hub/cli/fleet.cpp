@@ -4,10 +4,10 @@
 #include "hub/cli/commands.hpp"
 #include "hub/cli/fleet_views.hpp"
 #include "hub/cli/orders.hpp"
-#include "hub/core/authority.hpp"
-#include "hub/core/command_queue.hpp"
-#include "hub/core/reports.hpp"
-#include "hub/core/rollout.hpp"
+#include "hub/commands/command_queue.hpp"
+#include "hub/commands/rollout.hpp"
+#include "hub/queries/reports.hpp"
+#include "hub/trust/authority.hpp"
 
 namespace redtag::hub {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "agent/formats/splitter.hpp"
-#include "hub/core/rollout.hpp"
+#include "hub/commands/rollout.hpp"
 
 namespace redtag::hub {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "hub/core/command_queue.hpp"
-#include "hub/core/decisions.hpp"
-#include "hub/core/quarantine.hpp"
+#include "hub/books/quarantine.hpp"
+#include "hub/commands/command_queue.hpp"
+#include "hub/decisions/decisions.hpp"
 #include "platform/log.hpp"
 
 namespace redtag::hub {

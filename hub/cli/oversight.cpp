@@ -1,12 +1,12 @@
 #include <unistd.h>
 
 #include "agent/terminal/views.hpp"
+#include "hub/audit/audit.hpp"
 #include "hub/cli/commands.hpp"
 #include "hub/cli/fleet_views.hpp"
-#include "hub/core/alerts.hpp"
-#include "hub/core/audit.hpp"
-#include "hub/core/backup.hpp"
-#include "hub/core/verify.hpp"
+#include "hub/oversight/alerts.hpp"
+#include "hub/oversight/backup.hpp"
+#include "hub/oversight/verify.hpp"
 
 namespace redtag::hub {
 namespace {

@@ -7,7 +7,7 @@
 #include "agent/terminal/views.hpp"
 #include "hub/cli/commands.hpp"
 #include "hub/console/console.hpp"
-#include "hub/core/users.hpp"
+#include "hub/trust/users.hpp"
 
 namespace redtag::hub {
 namespace {

@@ -1,10 +1,10 @@
 #include "agent/terminal/views.hpp"
 #include "hub/cli/commands.hpp"
 #include "hub/cli/fleet_views.hpp"
-#include "hub/core/decisions.hpp"
 #include "hub/core/page_archive.hpp"
-#include "hub/core/reports.hpp"
-#include "hub/core/transfer.hpp"
+#include "hub/decisions/decisions.hpp"
+#include "hub/queries/reports.hpp"
+#include "hub/sync/transfer.hpp"
 
 namespace redtag::hub {
 namespace {

@@ -4,11 +4,11 @@
 #include <csignal>
 
 #include "hub/cli/commands.hpp"
+#include "hub/commands/dispatcher.hpp"
 #include "hub/console/console.hpp"
-#include "hub/core/authority.hpp"
-#include "hub/core/dispatcher.hpp"
-#include "hub/core/notifier.hpp"
-#include "hub/core/receiver.hpp"
+#include "hub/oversight/notifier.hpp"
+#include "hub/sync/receiver.hpp"
+#include "hub/trust/authority.hpp"
 #include "platform/log.hpp"
 #include "platform/loop/event_loop.hpp"
 #include "platform/mqtt/mqtt_client.hpp"

@@ -1,5 +1,5 @@
 #include "hub/cli/commands.hpp"
-#include "hub/core/enrolment.hpp"
+#include "hub/trust/enrolment.hpp"
 
 namespace redtag::hub {
 namespace {

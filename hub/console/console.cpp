@@ -2,7 +2,7 @@
 
 #include "hub/console/doorkeeper.hpp"
 #include "hub/console/worker.hpp"
-#include "hub/core/users.hpp"
+#include "hub/trust/users.hpp"
 #include "platform/log.hpp"
 
 namespace redtag::hub {

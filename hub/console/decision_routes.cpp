@@ -1,11 +1,11 @@
+#include "hub/books/quarantine.hpp"
+#include "hub/commands/command_queue.hpp"
 #include "hub/console/routes.hpp"
-#include "hub/core/alerts.hpp"
-#include "hub/core/command_queue.hpp"
-#include "hub/core/console_queries.hpp"
-#include "hub/core/decisions.hpp"
-#include "hub/core/quarantine.hpp"
-#include "hub/core/reports.hpp"
-#include "hub/core/users.hpp"
+#include "hub/decisions/decisions.hpp"
+#include "hub/oversight/alerts.hpp"
+#include "hub/queries/console_queries.hpp"
+#include "hub/queries/reports.hpp"
+#include "hub/trust/users.hpp"
 
 namespace redtag::hub {
 namespace {

@@ -1,6 +1,6 @@
 #include "hub/console/doorkeeper.hpp"
 
-#include "hub/core/users.hpp"
+#include "hub/trust/users.hpp"
 #include "platform/http/tcp_socket.hpp"
 #include "platform/log.hpp"
 

@@ -1,8 +1,8 @@
 #include "hub/console/downloads.hpp"
 
-#include "hub/core/audit.hpp"
+#include "hub/audit/audit.hpp"
 #include "hub/core/page_archive.hpp"
-#include "hub/core/reports.hpp"
+#include "hub/queries/reports.hpp"
 
 namespace redtag::hub {
 namespace {

@@ -1,8 +1,8 @@
 #include "hub/console/downloads.hpp"
-#include "hub/core/alerts.hpp"
-#include "hub/core/console_queries.hpp"
-#include "hub/core/reports.hpp"
-#include "hub/core/users.hpp"
+#include "hub/oversight/alerts.hpp"
+#include "hub/queries/console_queries.hpp"
+#include "hub/queries/reports.hpp"
+#include "hub/trust/users.hpp"
 
 namespace redtag::hub {
 namespace {

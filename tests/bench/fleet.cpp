@@ -6,12 +6,12 @@
 #include <thread>
 
 #include "agent/protocol/event_writer.hpp"
-#include "hub/core/alerts.hpp"
-#include "hub/core/audit.hpp"
-#include "hub/core/console_queries.hpp"
-#include "hub/core/enrolment.hpp"
-#include "hub/core/receiver.hpp"
-#include "hub/core/verify.hpp"
+#include "hub/audit/audit.hpp"
+#include "hub/oversight/alerts.hpp"
+#include "hub/oversight/verify.hpp"
+#include "hub/queries/console_queries.hpp"
+#include "hub/sync/receiver.hpp"
+#include "hub/trust/enrolment.hpp"
 #include "tests/bench/workload.hpp"
 #include "tests/support/scratch.hpp"
 

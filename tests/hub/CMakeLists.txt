@@ -1,3 +1,3 @@
 if(TARGET hub_core)
-  redtag_tests(hub hub_core)
+  redtag_tests(hub hub_audit hub_decisions hub_oversight)
 endif()

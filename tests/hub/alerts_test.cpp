@@ -1,9 +1,9 @@
-#include "hub/core/alerts.hpp"
+#include "hub/oversight/alerts.hpp"
 
 #include <gmock/gmock.h>
 
-#include "hub/core/decisions.hpp"
-#include "hub/core/enrolment.hpp"
+#include "hub/decisions/decisions.hpp"
+#include "hub/trust/enrolment.hpp"
 #include "tests/hub/rig.hpp"
 #include "tests/support/process.hpp"
 

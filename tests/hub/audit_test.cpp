@@ -1,12 +1,12 @@
-#include "hub/core/audit.hpp"
+#include "hub/audit/audit.hpp"
 
 #include <gmock/gmock.h>
 
-#include "hub/core/bundle.hpp"
-#include "hub/core/decisions.hpp"
-#include "hub/core/enrolment.hpp"
-#include "hub/core/quarantine.hpp"
-#include "hub/core/tar.hpp"
+#include "hub/audit/bundle.hpp"
+#include "hub/audit/tar.hpp"
+#include "hub/books/quarantine.hpp"
+#include "hub/decisions/decisions.hpp"
+#include "hub/trust/enrolment.hpp"
 #include "tests/hub/rig.hpp"
 #include "tests/support/process.hpp"
 

@@ -1,7 +1,7 @@
-#include "hub/core/command_queue.hpp"
-#include "hub/core/decisions.hpp"
-#include "hub/core/enrolment.hpp"
-#include "hub/core/rollout.hpp"
+#include "hub/commands/command_queue.hpp"
+#include "hub/commands/rollout.hpp"
+#include "hub/decisions/decisions.hpp"
+#include "hub/trust/enrolment.hpp"
 #include "tests/hub/rig.hpp"
 
 namespace redtag::hub {

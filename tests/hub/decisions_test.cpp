@@ -1,6 +1,6 @@
-#include "hub/core/decisions.hpp"
+#include "hub/decisions/decisions.hpp"
 
-#include "hub/core/rollout.hpp"
+#include "hub/commands/rollout.hpp"
 #include "tests/hub/rig.hpp"
 
 namespace redtag::hub {

@@ -1,5 +1,5 @@
-#include "hub/core/console_queries.hpp"
-#include "hub/core/decisions.hpp"
+#include "hub/decisions/decisions.hpp"
+#include "hub/queries/console_queries.hpp"
 #include "tests/hub/rig.hpp"
 
 namespace redtag::hub {

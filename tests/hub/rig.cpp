@@ -1,7 +1,7 @@
 #include "tests/hub/rig.hpp"
 
-#include "hub/core/enrolment.hpp"
-#include "hub/core/verify.hpp"
+#include "hub/oversight/verify.hpp"
+#include "hub/trust/enrolment.hpp"
 
 namespace redtag::hub {
 namespace {

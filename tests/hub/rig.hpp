@@ -7,9 +7,9 @@
 
 #include "agent/protocol/commands.hpp"
 #include "agent/protocol/event_writer.hpp"
-#include "hub/core/dispatcher.hpp"
-#include "hub/core/receiver.hpp"
-#include "hub/core/reports.hpp"
+#include "hub/commands/dispatcher.hpp"
+#include "hub/queries/reports.hpp"
+#include "hub/sync/receiver.hpp"
 #include "tests/support/fails_with.hpp"
 #include "tests/support/fake_clock.hpp"
 #include "tests/support/records.hpp"

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "hub/core/enrolment.hpp"
+#include "hub/trust/enrolment.hpp"
 #include "tests/hub/rig.hpp"
 
 namespace redtag::hub {

@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "hub/core/alerts.hpp"
-#include "hub/core/decisions.hpp"
-#include "hub/core/enrolment.hpp"
-#include "hub/core/notifier.hpp"
-#include "hub/core/verify.hpp"
+#include "hub/decisions/decisions.hpp"
+#include "hub/oversight/alerts.hpp"
+#include "hub/oversight/notifier.hpp"
+#include "hub/oversight/verify.hpp"
+#include "hub/trust/enrolment.hpp"
 #include "tests/hub/rig.hpp"
 
 namespace redtag::hub {

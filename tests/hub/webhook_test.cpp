@@ -2,9 +2,9 @@
 
 #include <csignal>
 
-#include "hub/core/alerts.hpp"
-#include "hub/core/authority.hpp"
-#include "hub/core/notifier.hpp"
+#include "hub/oversight/alerts.hpp"
+#include "hub/oversight/notifier.hpp"
+#include "hub/trust/authority.hpp"
 #include "tests/hub/rig.hpp"
 #include "tests/support/fleet.hpp"
 #include "tests/support/ports.hpp"

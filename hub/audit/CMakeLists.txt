@@ -1,0 +1,1 @@
+redtag_folder(hub_audit USES hub_sync)

@@ -1,0 +1,1 @@
+redtag_folder(hub_books USES hub_database)

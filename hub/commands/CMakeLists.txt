@@ -1,0 +1,1 @@
+redtag_folder(hub_commands USES hub_books hub_core lists transfer PRIVATE mqtt)

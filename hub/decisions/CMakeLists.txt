@@ -1,0 +1,1 @@
+redtag_folder(hub_decisions USES hub_queries)

@@ -1,0 +1,1 @@
+redtag_folder(hub_sync USES hub_commands)
