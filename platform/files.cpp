@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <utility>
 
+#include "platform/drafts.hpp"
 #include "platform/error.hpp"
 
 namespace redtag {
@@ -39,8 +40,6 @@ File copy_of(int descriptor, const char* name) {
 
 Path folder_of(const Path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
-Path draft_in(const Path& folder) { return folder / ("." + to_hex(random_bytes(8)) + ".tmp"); }
-
 }  // namespace
 
 File::File(File&& other) noexcept
@@ -66,10 +65,9 @@ File File::standard_input() { return copy_of(STDIN_FILENO, "standard input"); }
 File File::standard_output() { return copy_of(STDOUT_FILENO, "standard output"); }
 
 File File::scratch(const Path& folder) {
-  const Path path = draft_in(folder);
-  File file = open(path, O_RDWR | O_CREAT | O_EXCL, 0600);
-  unlink(path.c_str());
-  return file;
+  Draft draft = new_draft(folder, 0600, "a file in " + folder.native());
+  unlink(draft.path.c_str());
+  return std::move(draft.file);
 }
 
 std::size_t File::read_some(std::span<char> buffer) const {
@@ -109,12 +107,10 @@ std::uint64_t File::size() const { return static_cast<std::uint64_t>(status_of(*
 
 bool File::is_regular() const { return S_ISREG(status_of(*this).st_mode); }
 
-ReplacingFile::ReplacingFile(Path path, mode_t mode)
-    : path_(std::move(path)), draft_(draft_in(folder_of(path_))) {
-  const auto create = [&] {
-    return ::open(draft_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-  };
-  file_ = File(checked("create", path_.native(), create), path_);
+ReplacingFile::ReplacingFile(Path path, mode_t mode) : path_(std::move(path)) {
+  Draft draft = new_draft(folder_of(path_), mode, path_);
+  draft_ = std::move(draft.path);
+  file_ = std::move(draft.file);
 }
 
 ReplacingFile::~ReplacingFile() { unlink(draft_.c_str()); }

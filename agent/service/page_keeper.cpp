@@ -1,9 +1,14 @@
 #include "agent/service/page_keeper.hpp"
 
+#include "platform/drafts.hpp"
+
 namespace redtag {
 
 PageKeeper::PageKeeper(EventLoop& loop, Station& station) : station_(station), timer_(loop) {
-  timer_.after({}, [this] { tend(); });
+  timer_.after({}, [this] {
+    remove_abandoned_drafts(station_.config().data);
+    tend();
+  });
 }
 
 void PageKeeper::tend() {

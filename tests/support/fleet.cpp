@@ -12,10 +12,11 @@ void FleetStation::point_at(const std::string& url, std::string_view settings) c
       settings, id, url, heartbeat_seconds));
 }
 
-Fleet::Fleet(std::string_view broker_settings) : port_(free_port()) {
+Fleet::Fleet(std::string_view broker_settings, const Path& hub_folder)
+    : hub_folder_(scratch_ / hub_folder), port_(free_port()) {
   const Finished made = run({"init", "--host", "127.0.0.1", "--port", std::to_string(port_)});
   EXPECT_EQ(made.status, 0) << made;
-  const Path config = hub_folder() / "mosquitto.conf";
+  const Path config = hub_folder_ / "mosquitto.conf";
   // A setting may stand only once.
   std::string merged;
   const std::string generated = read_file(config, 1U << 16U);

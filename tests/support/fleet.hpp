@@ -25,10 +25,11 @@ struct FleetStation : StationProgram {
 // The real hub, and a real Mosquitto on the configuration that `redtag-hub init` wrote.
 class Fleet {
  public:
-  // Both are running on return. `broker_settings` are added to that configuration.
-  explicit Fleet(std::string_view broker_settings = {});
+  // Both are running on return. `broker_settings` are added to that configuration. A relative
+  // `hub_folder` is in the fleet's scratch folder.
+  explicit Fleet(std::string_view broker_settings = {}, const Path& hub_folder = "hub");
 
-  Path hub_folder() const { return scratch_ / "hub"; }
+  Path hub_folder() const { return hub_folder_; }
   const Scratch& scratch() const { return scratch_; }
   Broker& broker() { return *broker_; }
   std::uint16_t port() const { return port_; }
@@ -42,6 +43,7 @@ class Fleet {
   void start_hub();
   Finished stop_hub(int signal_number);
   std::string hub_log() const { return hub_ ? hub_->err() : ""; }
+  Process& hub_process() { return *hub_; }
 
   Finished run(const Arguments& arguments, std::string_view input = {}) const;
   // With --json. Fails the test unless the exit status is `status`.
@@ -55,6 +57,7 @@ class Fleet {
 
  private:
   Scratch scratch_;
+  Path hub_folder_;
   std::uint16_t port_;
   std::optional<Broker> broker_;
   std::optional<Process> hub_;
