@@ -24,6 +24,7 @@ class Meddler {
 
   // For the station's configuration.
   std::string url() const { return near_broker_.url(); }
+  std::uint16_t port() const { return near_broker_.port(); }
   // As if the hub had published it.
   void tell_station(Channel channel, const std::string& payload, bool retain = false);
   // What has come on a channel so far.

@@ -1,6 +1,7 @@
 #include <atomic>
 
 #include "agent/protocol/ids.hpp"
+#include "agent/protocol/messages.hpp"
 #include "tests/fleet/fleet_test.hpp"
 #include "tests/fleet/meddler.hpp"
 #include "tests/support/relay.hpp"
@@ -64,19 +65,28 @@ TEST(Sync, ABlackHoleMidDrainFreesNothingAndTheStationReconnects) {
       eventually([&] { return station.count("anchor") > 0 && station.run({"gate"}).status == 0; }));
 }
 
-TEST(Sync, TheBacklogDrainsWithNoNewScansThoughItsAckIsSwallowed) {
+TEST(Sync, TheBacklogDrainsAfterAReconnectWithNoNewScansThoughItsAckIsSwallowed) {
   Fleet fleet;
   FleetStation& station = fleet.enroll("s1");
-  feed(station, cards(1, 100, 10));
-  std::atomic<int> acks = 0;
+  const PublicKey hub_key = PublicKey::from_file(fleet.hub_folder() / "command.pub");
+  std::atomic<int> last_acks = 0;
   Meddler meddler(fleet, station, [&](Channel channel, const MqttMessage& message) {
-    return channel == Channel::ack && ++acks == 1 ? std::vector<MqttMessage>()
-                                                  : std::vector{message};
+    const bool last =
+        channel == Channel::ack &&
+        number_of(Ack::from(Envelope::open(message.payload, "s1", hub_key)).held.sequence) > 100;
+    return last && ++last_acks == 1 ? std::vector<MqttMessage>() : std::vector{message};
   });
-  station.point_at(meddler.url());
+  Relay relay(meddler.port());
+  station.point_at(fmt::format("tcp://127.0.0.1:{}", relay.port()));
   station.start();
   ASSERT_TRUE(Fleet::drained(station));
-  EXPECT_GE(acks, 2);
+  relay.black_hole();
+  feed(station, cards(1, 100, 10));
+  relay.heal();
+  relay.cut();
+  ASSERT_TRUE(Fleet::drained(station));
+  EXPECT_GE(relay.connections_accepted(), 2U);
+  EXPECT_GE(last_acks, 2);
   expect_hub_equals(fleet, {&station});
 }
 

@@ -131,17 +131,22 @@ void Workload::finish() {
     const std::filesystem::directory_iterator files(scans());
     return std::all_of(begin(files), end(files), [](auto& file) { return file.is_directory(); });
   };
-  Json status;
-  const bool finished = eventually([&] {
-    decide("resume");
+  const auto status = [&] { return call("/v1/status").value().at(0); };
+  const auto await = [&](const auto& condition) {
+    const bool came = eventually(condition);
+    require(came, "the station does not catch up: {}\n{}{}", status().print(),
+            station_.agent().err(), fleet_.hub_log());
+  };
+  decide("resume");
+  await([&] {
     if (unanswered()) send_records();
-    const bool all_in = !unanswered() && no_file_waits();
-    status = call("/v1/status").value().at(0);
-    return all_in && status["held"].number() + status["unsynced"].number() +
-                             status["pages_waiting"].number() ==
-                         0;
+    return !unanswered() && no_file_waits() && status()["held"].number() == 0;
   });
-  require(finished, "the station never caught up: {}", status.print());
+  // They go one at a time, which on a busy machine takes longer in all than a test waits.
+  while (const std::uint64_t pages = status()["pages_waiting"].number()) {
+    await([&] { return status()["pages_waiting"].number() < pages; });
+  }
+  await([&] { return status()["unsynced"].number() == 0; });
 }
 
 }  // namespace redtag::testing
