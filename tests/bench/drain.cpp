@@ -1,11 +1,10 @@
 // A real station's backlog, through a real broker into the real hub, against a bare Paho client.
 #include <mqtt/async_client.h>
-#include <sys/times.h>
-#include <unistd.h>
 
 #include <csignal>
 
 #include "hub/database/database.hpp"
+#include "platform/json_writer.hpp"
 #include "tests/bench/workload.hpp"
 #include "tests/support/fleet.hpp"
 #include "tests/support/relay.hpp"
@@ -18,16 +17,10 @@ constexpr std::uint64_t kBadEvery = 100;
 constexpr std::size_t kInFlight = 16;
 constexpr Milliseconds kLongWait = std::chrono::minutes(10);
 
-// Over the whole life of the program that `stop` ends.
-double processor_seconds_of(const std::function<void()>& stop) {
-  const auto of_ended_programs = [] {
-    tms spent{};
-    times(&spent);
-    return static_cast<double>(spent.tms_cutime + spent.tms_cstime);
-  };
-  const double before = of_ended_programs();
-  stop();
-  return (of_ended_programs() - before) / static_cast<double>(sysconf(_SC_CLK_TCK));
+std::uint64_t private_bytes_of(const Process& program) {
+  const std::string status = read_file(fmt::format("/proc/{}/status", program.pid()), 1U << 16U);
+  constexpr std::string_view kName = "RssAnon:";
+  return 1024 * std::stoull(status.substr(status.find(kName) + kName.size()));
 }
 
 // Nobody subscribes and nothing is stored, which is the best case for it.
@@ -84,29 +77,28 @@ TEST(Drain, ABacklogIntoTheHub) {
   hub::Database database(fleet.hub_folder() / "hub.db");
   const std::string origin = status["journal"].text();
   const Sequence last{status["sequence"].number()};
+  std::uint64_t peak_bytes = 0;
   const Took took = time_of([&] {
     station.start();
     const Milliseconds give_up = system_clock().uptime() + kLongWait;
     while (database.blocks.furthest(origin).value_or(hub::StoredBlock{}).end.sequence < last) {
       ASSERT_LT(system_clock().uptime(), give_up);
+      peak_bytes = std::max(peak_bytes, private_bytes_of(station.agent()));
       std::this_thread::sleep_for(Milliseconds(10));
     }
   });
   const auto wire = static_cast<double>(counting.bytes_to_target());
   EXPECT_EQ(database.ledger.last_cursor(), kBacklog - kBacklog / kBadEvery);
   EXPECT_EQ(database.alerts.count_open(), kBacklog / kBadEvery);
-  const double station_time = processor_seconds_of([&] { station.stop(SIGTERM); });
-  const double hub_time = processor_seconds_of([&] { fleet.stop_hub(SIGTERM); });
-  const double drain = took.wall;
+  station.stop(SIGTERM);
+  fleet.stop_hub(SIGTERM);
   const double bare = seconds_for_bare_client(fleet, station, lines);
 
-  fmt::print("{} records of {:.0f} bytes\n", kBacklog, raw / kBacklog);
-  fmt::print("redtag     {:6.2f} s  {:7.0f} records/s\n", drain, kBacklog / drain);
-  fmt::print("bare Paho  {:6.2f} s  {:7.0f} records/s\n", bare, kBacklog / bare);
-  fmt::print("{:.1f} times the rate; {:.1f} bytes a record on the wire, {:.0f}% of raw\n",
-             bare / drain, wire / kBacklog, 100 * wire / raw);
-  fmt::print("processor time: station {:.2f} s, hub {:.2f} s\n", station_time, hub_time);
-  print_load();
+  fmt::print("{}\n", json_object([&](JsonWriter& json) {
+               json.real("rate", kBacklog / took.wall).real("bare_rate", kBacklog / bare);
+               json.real("raw_bytes", raw / kBacklog).real("wire_bytes", wire / kBacklog);
+               json.number("peak_private_bytes", peak_bytes);
+             }));
 }
 
 }  // namespace
