@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "platform/text.hpp"
 
@@ -20,80 +20,79 @@ constexpr Word kEachByte = 0x0101010101010101;
 constexpr Word kHighBits = 0x80 * kEachByte;
 static_assert(std::endian::native == std::endian::little);
 
-// Past the end of the text it has letters, which need nothing.
-Word word_at(std::string_view text, std::size_t at) {
-  Word word = 'a' * kEachByte;
-  if (at + sizeof word <= text.size()) {
-    std::memcpy(&word, text.data() + at, sizeof word);
-  } else {
-    for (std::size_t end = text.size(); end > at; --end) {
-      word = (word << 8U) | static_cast<unsigned char>(text[end - 1]);
-    }
-  }
-  return word;
-}
-
-// Sets the high bit of the first byte that is below `limit`, and of none before it.
+// The high bit of each byte that is below `limit`.
 Word below(Word word, unsigned char limit) {
-  return (word - limit * kEachByte) & ~word & kHighBits;
+  return ~(((word | kHighBits) - limit * kEachByte) | word) & kHighBits;
 }
 
-// What a string needs beyond escaped quotes. Most need nothing.
-struct Needs {
-  bool control_escapes = false;
-  bool utf8_check = false;
-};
-
-[[gnu::flatten]] Needs needs_of(std::string_view text) {
+// Writes quotes and backslashes escaped, and notes what else the text needs. It scribbles up to two
+// words past the end.
+struct Escaper {
+  char* end = nullptr;
   Word controls = 0;
   Word any = 0;
-  for (std::size_t at = 0; at < text.size(); at += sizeof(Word)) {
-    const Word word = word_at(text, at);
+
+  void add(Word word) {
     controls |= below(word, 0x20);
     any |= word;
-  }
-  return {.control_escapes = controls != 0, .utf8_check = (any & kHighBits) != 0};
-}
-
-[[gnu::flatten]] void append_escaping_quotes(std::string& out, std::string_view text) {
-  const std::size_t start = out.size();
-  out.resize(start + 2 * text.size() + sizeof(Word));
-  char* end = out.data() + start;
-  for (std::size_t at = 0; at < text.size();) {
-    const Word word = word_at(text, at);
-    const Word escaped = below(word ^ ('"' * kEachByte), 1) | below(word ^ ('\\' * kEachByte), 1);
-    const auto plain =
-        std::min(static_cast<std::size_t>(std::countr_zero(escaped)) / 8, text.size() - at);
     std::memcpy(end, &word, sizeof word);
-    end += plain;
-    at += plain;
-    if (escaped == 0) continue;
-    *end++ = '\\';
-    *end++ = text[at++];
+    for (Word marks = below(word ^ ('"' * kEachByte), 1) | below(word ^ ('\\' * kEachByte), 1);
+         marks != 0; marks &= marks - 1) {
+      const int at = std::countr_zero(marks) / 8;
+      const Word rest = word >> (8 * at);
+      end++[at] = '\\';
+      std::memcpy(end + at, &rest, sizeof rest);
+    }
+    end += sizeof word;
   }
-  out.resize(static_cast<std::size_t>(end - out.data()));
+
+  void add(std::string_view text) {
+    Word word = 0;
+    for (; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+      std::memcpy(&word, text.data(), sizeof word);
+      add(word);
+    }
+    // The last word is filled up with letters, which need nothing.
+    word = 'a' * kEachByte;
+    for (auto c = text.rbegin(); c != text.rend(); ++c) {
+      word = (word << 8U) | static_cast<unsigned char>(*c);
+    }
+    add(word);
+    end -= sizeof word - text.size();
+  }
+};
+
+// Every record passes through here, so the string grows once for a member and not for each piece.
+// `write_value` gets room for `most` bytes, and returns the end of what it wrote.
+[[gnu::flatten]] void append_member(std::string& out, bool comma, std::string_view key,
+                                    std::size_t most, auto write_value) {
+  const std::size_t start = out.size();
+  out.append(key.size() + std::string_view(R"(,"":)").size() + most, ',');
+  char* end = out.data() + start + (comma ? 1 : 0);
+  if (!key.empty()) {
+    *end++ = '"';
+    end = std::ranges::copy(key, end).out;
+    *end++ = '"';
+    *end++ = ':';
+  }
+  out.erase(static_cast<std::size_t>(write_value(end) - out.data()));
 }
 
-void append_control(std::string& out, char control) {
-  switch (control) {
-    case '\n': out += "\\n"; break;
-    case '\r': out += "\\r"; break;
-    case '\t': out += "\\t"; break;
-    default: out += "\\u00" + to_hex({&control, 1});
-  }
-}
-
-void append_quoted(std::string& out, std::string_view text, Needs needs) {
-  out += '"';
-  while (needs.control_escapes) {
-    const auto* control = std::ranges::find_if(text, [](unsigned char c) { return c < 0x20; });
-    if (control == text.end()) break;
-    append_escaping_quotes(out, {text.begin(), control});
-    append_control(out, *control);
-    text = {control + 1, text.end()};
-  }
-  append_escaping_quotes(out, text);
-  out += '"';
+// Most text needs only its quotes escaped. For any other this adds nothing, and returns false.
+[[gnu::flatten]] bool append_plain(std::string& out, bool& comma, std::string_view key,
+                                   std::string_view text) {
+  const std::size_t start = out.size();
+  Escaper escaper;
+  append_member(out, comma, key, 2 * (text.size() + sizeof(Word) + 1), [&](char* end) {
+    *end = '"';
+    escaper.end = end + 1;
+    escaper.add(text);
+    *escaper.end = '"';
+    return escaper.end + 1;
+  });
+  const bool plain = escaper.controls == 0 && ((escaper.any & kHighBits) == 0 || is_utf8(text));
+  plain ? void(comma = true) : out.resize(start);
+  return plain;
 }
 
 // Such a character takes six bytes as an escape; base64 keeps the growth of any payload below two.
@@ -105,17 +104,24 @@ bool has_rare_control(std::string_view text) {
 }  // namespace
 
 void append_json_string(std::string& out, std::string_view text) {
-  append_quoted(out, text, needs_of(text));
+  out += '"';
+  for (const char c : text) {
+    switch (c) {
+      case '"': out += "\\\""; break;
+      case '\\': out += "\\\\"; break;
+      case '\n': out += "\\n"; break;
+      case '\r': out += "\\r"; break;
+      case '\t': out += "\\t"; break;
+      default: static_cast<unsigned char>(c) < 0x20 ? out += "\\u00" + to_hex({&c, 1}) : out += c;
+    }
+  }
+  out += '"';
 }
 
-[[gnu::flatten]] void JsonWriter::begin(std::string_view key) {
-  if (needs_comma_) out_ += ',';
-  needs_comma_ = true;
-  if (key.empty()) return;
-  out_ += '"';
-  out_ += key;
-  out_ += '"';
-  out_ += ':';
+void JsonWriter::begin(std::string_view key) {
+  const bool comma = std::exchange(needs_comma_, true);
+  if (!key.empty()) return append_member(out_, comma, key, 0, [](char* end) { return end; });
+  if (comma) out_ += ',';
 }
 
 JsonWriter& JsonWriter::open(std::string_view key, char bracket) {
@@ -138,10 +144,10 @@ void JsonWriter::end_line() {
 }
 
 JsonWriter& JsonWriter::text(std::string_view key, std::string_view value) {
-  const Needs needs = needs_of(value);
-  if (needs.utf8_check && !is_utf8(value)) return text(key, printable(value));
+  if (append_plain(out_, needs_comma_, key, value)) return *this;
+  if (!is_utf8(value)) return text(key, printable(value));
   begin(key);
-  append_quoted(out_, value, needs);
+  append_json_string(out_, value);
   return *this;
 }
 
@@ -150,20 +156,15 @@ JsonWriter& JsonWriter::text_if_any(std::string_view key, std::string_view value
 }
 
 JsonWriter& JsonWriter::bytes(std::string_view key, std::string_view value) {
-  const Needs needs = needs_of(value);
-  if ((needs.utf8_check && !is_utf8(value)) || (needs.control_escapes && has_rare_control(value))) {
-    return text(fmt::format("{}_base64", key), to_base64(value));
-  }
-  begin(key);
-  append_quoted(out_, value, needs);
-  return *this;
+  if (append_plain(out_, needs_comma_, key, value)) return *this;
+  if (is_utf8(value) && !has_rare_control(value)) return text(key, value);
+  return text(fmt::format("{}_base64", key), to_base64(value));
 }
 
 JsonWriter& JsonWriter::number(std::string_view key, std::uint64_t value) {
-  std::array<char, 20> digits{};
-  const char* end = std::to_chars(digits.begin(), digits.end(), value).ptr;
-  begin(key);
-  out_.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
+  constexpr std::size_t kMostDigits = 20;
+  append_member(out_, std::exchange(needs_comma_, true), key, kMostDigits,
+                [value](char* end) { return std::to_chars(end, end + kMostDigits, value).ptr; });
   return *this;
 }
 

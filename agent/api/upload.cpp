@@ -129,7 +129,7 @@ class Upload : public std::enable_shared_from_this<Upload> {
   void respond() {
     end_request();
     response_.headers =
-        fmt::format("Redtag-State: {}\r\n", station_.scanning() ? "scanning" : "halted");
+        fmt::format("Redtag-State: {}\r\n", station_.stop_cause() ? "halted" : "scanning");
     submission_.verdicts += std::exchange(response_.body, {});
     if (spilled_) {
       spilled_.seek(0);

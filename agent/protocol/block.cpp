@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <mutex>
 
 #include "platform/bytes.hpp"
 #include "platform/error.hpp"
@@ -35,8 +36,11 @@ constexpr std::size_t kPreviousOffset = 36;
 constexpr int kCompressionLevel = 1;
 
 std::string pack(std::string_view events) {
-  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
-                                                                                  ZSTD_freeCCtx);
+  // The threads that seal blocks are short-lived, and a context is dear to make.
+  static std::mutex one_at_a_time;
+  static const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                            ZSTD_freeCCtx);
+  const std::scoped_lock lock(one_at_a_time);
   std::string packed(ZSTD_compressBound(events.size()), '\0');
   const std::size_t size = ZSTD_compressCCtx(context.get(), packed.data(), packed.size(),
                                              events.data(), events.size(), kCompressionLevel);

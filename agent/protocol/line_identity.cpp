@@ -9,13 +9,14 @@
 #include <set>
 
 #include "agent/rules/part_number.hpp"
+#include "agent/rules/value.hpp"
 #include "platform/bytes.hpp"
 #include "platform/error.hpp"
 
 namespace redtag {
 namespace {
 
-using Value = simdjson::dom::element;
+using rules::Value;
 using ValueType = simdjson::dom::element_type;
 
 template <typename Number>
@@ -56,12 +57,12 @@ class NormalForm {
   }
 
   // `step` leads to the value, and is null for the record itself.
-  void write(Value value, const PathStep* step) {
+  [[gnu::flatten]] void write(Value value, const PathStep* step) {
     switch (value.type()) {
-      case ValueType::OBJECT: return write_object(value, step);
-      case ValueType::ARRAY: return write_array(value, step);
-      case ValueType::STRING: return write_text(value.get_string().value_unsafe(), step);
-      case ValueType::BOOL: out_ += bool(value) ? 't' : 'f'; return;
+      case ValueType::OBJECT: return write_object(rules::members_of(value), step);
+      case ValueType::ARRAY: return write_array(rules::items_of(value), step);
+      case ValueType::STRING: return write_text(rules::text_of(value), step);
+      case ValueType::BOOL: out_ += value.get_bool().value_unsafe() ? 't' : 'f'; return;
       case ValueType::NULL_VALUE: out_ += 'z'; return;
       default:
         out_ += 'n';
@@ -71,14 +72,26 @@ class NormalForm {
   }
 
  private:
-  void write_object(simdjson::dom::object object, const PathStep* step) {
+  using Member = simdjson::dom::key_value_pair;
+
+  // Keys mostly differ at once, which saves a call.
+  static bool sorts_before(const Member& left, const Member& right) {
+    if (left.key.empty() || right.key.empty() || left.key[0] == right.key[0]) {
+      return left.key < right.key;
+    }
+    return std::char_traits<char>::lt(left.key[0], right.key[0]);
+  }
+
+  [[gnu::flatten, gnu::noinline]] void write_object(simdjson::dom::object object,
+                                                    const PathStep* step) {
     const std::size_t first = members_.size();
     for (const auto member : object) {
       const bool ignored = step == nullptr && std::ranges::count(fields_.ignored, member.key) > 0;
       if (!ignored) members_.push_back(member);
     }
-    std::sort(members_.begin() + static_cast<std::ptrdiff_t>(first), members_.end(),
-              [](const auto& left, const auto& right) { return left.key < right.key; });
+    const auto own = members_.begin() + static_cast<std::ptrdiff_t>(first);
+    std::sort(own, members_.end(),
+              [](auto& left, auto& right) { return sorts_before(left, right); });
     out_ += '{';
     for (std::size_t index = first; index < members_.size(); ++index) {
       const PathStep inner{step, members_[index].key};
@@ -89,7 +102,7 @@ class NormalForm {
     members_.erase(members_.begin() + static_cast<std::ptrdiff_t>(first), members_.end());
   }
 
-  void write_array(simdjson::dom::array array, const PathStep* step) {
+  [[gnu::noinline]] void write_array(simdjson::dom::array array, const PathStep* step) {
     const PathStep inner{step, "*"};
     out_ += '[';
     for (const Value element : array) write(element, &inner);
@@ -104,7 +117,7 @@ class NormalForm {
     write_string(normal);
   }
 
-  [[gnu::flatten]] void write_string(std::string_view text) {
+  void write_string(std::string_view text) {
     out_ += 's';
     ByteWriter(out_).put(text);
   }
@@ -112,14 +125,14 @@ class NormalForm {
   std::string& out_;
   const LedgerFields& fields_;
   // Those of each object that is being written, the innermost last. Kept to save allocating.
-  static inline thread_local std::vector<simdjson::dom::key_value_pair> members_;
+  static inline thread_local std::vector<Member> members_;
 };
 
 // A key field that is absent, or is neither text nor a number, adds nothing.
-void append_key_field(std::string& out, Value value, std::string_view path) {
+[[gnu::flatten]] void append_key_field(std::string& out, Value value, std::string_view path) {
   Value member;
   if (value[path].get(member) == simdjson::SUCCESS) {
-    if (member.is_string()) out += std::string_view(member);
+    if (member.is_string()) out += rules::text_of(member);
     if (member.is_number()) append_number(out, member);
   } else if (const std::size_t dot = path.find('.'); dot != std::string_view::npos) {
     if (value[path.substr(0, dot)].get(member) != simdjson::SUCCESS) return;

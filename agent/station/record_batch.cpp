@@ -13,9 +13,11 @@ auto parts_of(auto& record) {
 
 }  // namespace
 
-void RecordBatch::add(const Record& record) { ByteWriter(bytes_).put(parts_of(record)); }
+[[gnu::flatten]] void RecordBatch::add(const Record& record) {
+  ByteWriter(bytes_).put(parts_of(record));
+}
 
-Record RecordBatch::take(std::string_view& bytes) {
+[[gnu::flatten]] Record RecordBatch::take(std::string_view& bytes) {
   ByteReader reader(bytes);
   Record record;
   reader.get(parts_of(record));

@@ -31,8 +31,10 @@ bool Index::follows_all_stored(std::string_view key) {
 }
 
 std::optional<Sequence> Index::find(std::string_view key) {
-  if (!pending_.empty() && key <= pending_.rbegin()->first) {
-    if (const auto found = pending_.find(key); found != pending_.end()) return found->second;
+  if (!rising_.empty() && key <= rising_.back().first) {
+    if (const auto found = others_.find(key); found != others_.end()) return found->second;
+    const auto found = std::ranges::lower_bound(rising_, key, {}, &Pending::first);
+    if (found->first == key) return found->second;
   }
   if (follows_all_stored(key)) return std::nullopt;
   const auto settled = tables_.load<Sequence>(settled_, key);
@@ -53,36 +55,49 @@ void Index::each_under(std::string_view prefix, const std::function<bool(Sequenc
 
 void Index::add(std::string_view key, Sequence sequence) {
   char* copy = static_cast<char*>(memory_.allocate(key.size(), 1));
-  pending_.emplace_hint(pending_.end(), std::string_view(copy, key.copy(copy, key.size())),
-                        sequence);
+  const Pending pending{{copy, key.copy(copy, key.size())}, sequence};
+  if (rising_.empty() || key > rising_.back().first) {
+    rising_.push_back(pending);
+  } else {
+    others_.insert(pending);
+  }
   if (!follows_all_stored(key)) ++scattered_;
 }
 
 void Index::erase(std::string_view key) {
-  if (pending_.erase(key) == 0 && !tables_.erase(settled_, key)) tables_.erase(recent_, key);
+  flush();
+  if (!tables_.erase(settled_, key)) tables_.erase(recent_, key);
 }
 
 std::uint64_t Index::size() {
-  return tables_.rows(settled_) + tables_.rows(recent_) + pending_.size();
+  return tables_.rows(settled_) + tables_.rows(recent_) + rising_.size() + others_.size();
 }
 
 std::uint64_t Index::pages_to_write() {
   const std::uint64_t gathered = 2 * best_recent_size(scattered_, tables_.rows(settled_));
-  return pending_.size() / kKeysPerPage + std::min(2 * scattered_, gathered / kKeysPerPage);
+  return (rising_.size() + others_.size()) / kKeysPerPage +
+         std::min(2 * scattered_, gathered / kKeysPerPage);
 }
 
 void Index::flush() {
-  if (pending_.empty()) return;
+  if (rising_.empty()) return;
   const bool gather = scattered_ > kTooFewToGather;
-  for (const auto& [key, sequence] : pending_) {
-    if (follows_all_stored(key)) {
-      tables_.append(settled_, key, to_bytes(sequence));
+  const auto write = [&](const Pending& pending) {
+    if (follows_all_stored(pending.first)) {
+      tables_.append(settled_, pending.first, to_bytes(pending.second));
     } else {
-      tables_.put(gather ? recent_ : settled_, key, to_bytes(sequence));
+      tables_.put(gather ? recent_ : settled_, pending.first, to_bytes(pending.second));
     }
+  };
+  // The last of the rising keys is the greatest of all.
+  auto other = others_.begin();
+  for (const Pending& rising : rising_) {
+    for (; other != others_.end() && other->first < rising.first; ++other) write(*other);
+    write(rising);
   }
   if (gather) drain_recent(scattered_);
-  pending_.clear();
+  rising_.clear();
+  others_.clear();
   last_stored_.reset();
   scattered_ = 0;
 }

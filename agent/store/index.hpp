@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "agent/store/lmdb.hpp"
 
@@ -34,6 +35,8 @@ class Index {
   void flush();
 
  private:
+  using Pending = std::pair<std::string_view, Sequence>;
+
   bool follows_all_stored(std::string_view key);
   void drain_recent(std::uint64_t added);
 
@@ -42,7 +45,9 @@ class Index {
   TableId recent_;
   std::optional<std::string> last_stored_;
   std::pmr::monotonic_buffer_resource memory_;
-  std::pmr::map<std::string_view, Sequence> pending_{&memory_};
+  // Keys to be written. Those that came in rising order need no tree.
+  std::vector<Pending> rising_;
+  std::pmr::map<std::string_view, Sequence> others_{&memory_};
   std::uint64_t scattered_ = 0;
 };
 

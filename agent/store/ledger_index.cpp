@@ -13,7 +13,7 @@ void LedgerIndex::start_key(std::string_view lead) {
   ByteWriter(key_).put(lead.substr(0, kMaxLeadBytes));
 }
 
-std::string_view LedgerIndex::key_for(const LineIdentity& line) {
+[[gnu::flatten]] std::string_view LedgerIndex::key_for(const LineIdentity& line) {
   XXH128_canonical_t hash{};
   XXH128_canonicalFromHash(&hash,
                            XXH3_128bits(line.normal_form().data(), line.normal_form().size()));

@@ -22,13 +22,14 @@ void send_all(const File& socket, std::string_view bytes) {
 }  // namespace
 
 HttpAnswer http_post(const File& socket, std::string_view target, std::string_view body) {
-  send_all(socket, fmt::format("POST {} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n\r\n",
-                               target, body.size()));
-  send_all(socket, body);
+  // In one piece, so that the server wakes once.
+  send_all(socket,
+           fmt::format("POST {} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n\r\n{}",
+                       target, body.size(), body));
 
   MessageParser<false> answer;
   std::string input;
-  for (std::array<char, 65536> chunk{}; !answer.is_done(); answer.consume(input)) {
+  for (std::array<char, 16384> chunk{}; !answer.is_done(); answer.consume(input)) {
     const std::size_t size = socket.read_some(chunk);
     if (size == 0) fail(Fault::system, "{} closed before it answered", socket.name());
     input.append(chunk.data(), size);

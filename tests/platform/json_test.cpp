@@ -2,7 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "platform/json_writer.hpp"
+#include "platform/text.hpp"
 #include "tests/support/fails_with.hpp"
 
 namespace redtag {
@@ -31,10 +34,17 @@ TEST(Json, ANulDoesNotCutTextShort) {
 }
 
 TEST(JsonWriter, AnyBytesComeBackExactly) {
-  for (int byte = 0; byte < 256; ++byte) {
-    const std::string bytes = std::string("\"\\é\n") + static_cast<char>(byte);
-    const std::string json = json_object([&](JsonWriter& out) { out.bytes("payload", bytes); });
-    EXPECT_EQ(Json::parse(json).bytes("payload"), bytes) << json;
+  // Text is examined a word at a time, so each byte is tried in each place, among each neighbour.
+  for (const std::string_view filler : {"a", "\"", "\\", "#", "é", "\n"}) {
+    for (std::string before; before.size() < 18; before += filler) {
+      for (int byte = 0; byte < 256; ++byte) {
+        const std::string bytes = before + static_cast<char>(byte) + std::string(filler);
+        const std::string json = json_object([&](JsonWriter& out) { out.bytes("payload", bytes); });
+        ASSERT_EQ(Json::parse(json).bytes("payload"), bytes) << json;
+        ASSERT_TRUE(is_utf8(json));
+        ASSERT_TRUE(std::ranges::none_of(json, [](unsigned char c) { return c < 0x20; }));
+      }
+    }
   }
 }
 

@@ -22,6 +22,13 @@ TEST(LineIdentity, IgnoresKeyOrderSpacingAndEscapes) {
             id_of(R"({ "b": {"y": [25e-1], "x": "\u00e9"}, "a": 1.0 })"));
 }
 
+TEST(LineIdentity, SortsKeysByTheirBytes) {
+  LineIdentity identity;
+  identity.compute(R"({"é":true,"zb":true,"":null,"za":false,"A":null})", {});
+  using namespace std::string_view_literals;
+  EXPECT_EQ(identity.normal_form(), "{s\0zs\1Azs\2zafs\2zbts\2ét}"sv);
+}
+
 TEST(LineIdentity, IgnoresHowAPartNumberIsSpeltExceptBetweenDigits) {
   EXPECT_EQ(id_of_part("BAC-27-DFR-12"), id_of_part("bac27 dfr12"));
   EXPECT_EQ(id_of_part("MS20470-4-12"), id_of_part("MS 20470 - 4 12"));
