@@ -1,47 +1,45 @@
 #pragma once
 
 #include <chrono>
-#include <csignal>
+#include <condition_variable>
+#include <mutex>
 #include <thread>
 
 #include "tests/power/dice.hpp"
-#include "tests/power/logbook.hpp"
+#include "tests/support/process.hpp"
 
 namespace redtag::testing {
 
-// Kills a program at a random moment within `longest`, whatever the test is doing then. That loses
-// nothing by itself; it only fixes the moment that `Disk::cut_power` keeps.
+// Kills a program at a random moment, whatever the test is doing then. That loses nothing by
+// itself; it only fixes the moment that `Disk::cut_power` keeps.
+//
+// By the clock alone most cuts would find the program idle. So `at_a_sync` traces it, and kills it
+// just before or just after one of its next syncs, where the disk's contents change.
 class Fuse {
  public:
-  Fuse(Process& program, Dice& dice, std::chrono::microseconds longest)
-      : program_(program),
-        thread_([pid = program.pid(),
-                 delay = dice.below(static_cast<std::uint64_t>(longest.count()) + 1)] {
-          std::this_thread::sleep_for(std::chrono::microseconds(delay));
-          kill(pid, SIGKILL);
-        }) {}
+  enum class Aim { by_the_clock, at_a_sync };
 
-  // Until this returns nobody may reap the program, lest its id go to another.
-  Finished wait() {
-    thread_.join();
-    Finished end = program_.wait();
-    require(end.status == 0 || end.status == 3 || end.status == 128 + SIGKILL,
-            "it did not run unaided, but ended with {}: {}", end.status, end.err);
-    return end;
-  }
+  // By the clock, it blows within `span`.
+  Fuse(Process& program, Dice& dice, std::chrono::microseconds span, Aim aim);
+
+  bool blown() const;
+  // Until this returns nobody may wait for the program, lest its id go to another. Says whether
+  // it blew at a sync. Throws BrokenPromise if the program had failed by itself.
+  bool wait();
 
  private:
+  void blow();
+
   Process& program_;
-  std::jthread thread_;
+  mutable std::mutex mutex_;
+  std::condition_variable blowing_;
+  bool blown_ = false;
+  bool reached_sync_ = false;
+  std::jthread timer_;
+  std::jthread tracer_;
 };
 
 // Waits until the program has logged `event`, and returns how long that took.
-inline std::chrono::microseconds await_log(Process& program, std::string_view event) {
-  const Milliseconds start = system_clock().uptime();
-  const auto logged = [&] { return program.err().find(event) != std::string::npos; };
-  const bool started = eventually([&] { return logged() || !program.running(); }) && logged();
-  require(started, "it did not start unaided: {}", program.err());
-  return system_clock().uptime() - start;
-}
+std::chrono::microseconds await_log(Process& program, std::string_view event);
 
 }  // namespace redtag::testing

@@ -48,7 +48,7 @@ class HubRig {
   std::string live() {
     Process hub(command({"run"}));
     if (dice_.one_in(6)) {
-      Fuse(hub, dice_, start_time_).wait();
+      Fuse(hub, dice_, start_time_, Fuse::Aim::by_the_clock).wait();
       return "while starting or recovering";
     }
     start_time_ = await_log(hub, "hub.connected");
@@ -68,9 +68,10 @@ class HubRig {
     // As it closes the database, SQLite moves its log into it.
     const bool stopping = dice_.one_in(5);
     if (stopping) hub.signal(SIGTERM);
-    Fuse fuse(hub, dice_, Milliseconds(60));
-    for (int left = 6; left > 0; --left) work_.act();
-    fuse.wait();
+    const bool aimed = !stopping && !dice_.one_in(4);
+    Fuse fuse(hub, dice_, Milliseconds(60), aimed ? Fuse::Aim::at_a_sync : Fuse::Aim::by_the_clock);
+    for (int left = 30; left > 0 && !fuse.blown(); --left) work_.act();
+    if (fuse.wait()) ++coverage_["just before or after a sync"];
     station_.stop(SIGKILL);
     return stopping ? "while stopping" : "under load";
   }

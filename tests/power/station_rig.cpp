@@ -22,6 +22,7 @@ class StationRig {
       ++coverage_["after a kill that lost nothing"];
     }
     ++coverage_[live(first)];
+    if (at_a_sync_) ++coverage_["just before or after a sync"];
     data_.cut_power();
     scans_.cut_power();
     check();
@@ -35,7 +36,7 @@ class StationRig {
     check();
     logbook_.require_all_that_was_insisted_on();
     require_tidy_folders();
-    // Carrying entries forward may have added events since the last ack.
+    // Freeing may have carried entries forward after the last ack.
     station_.start();
     work_.finish();
     station_.stop(SIGTERM);
@@ -52,6 +53,8 @@ class StationRig {
     return all;
   }
 
+  Fuse::Aim any_aim() { return dice_.one_in(4) ? Fuse::Aim::by_the_clock : Fuse::Aim::at_a_sync; }
+
   // Runs the station until it is killed, and says at what kind of moment that was.
   std::string live(bool first) {
     work_.choose_rules();
@@ -65,7 +68,8 @@ class StationRig {
       for (int file = 0; file < 18; ++file) work_.drop_file();
     }
     Process agent(command({"run"}));
-    Fuse(agent, dice_, 2 * start_time_).wait();
+    Fuse fuse(agent, dice_, 2 * start_time_, any_aim());
+    at_a_sync_ = fuse.wait();
     return "while starting or recovering";
   }
 
@@ -73,14 +77,15 @@ class StationRig {
     const std::string job = work_.new_job(false);
     Delivery& delivery = logbook_.deliveries.at(job);
     Process submit(command({"submit", "--json", "--job", job, "-"}));
-    Fuse fuse(submit, dice_, 2 * start_time_);
+    // The leak checker fails in a traced program, and this one may end by itself.
+    Fuse fuse(submit, dice_, 2 * start_time_, Fuse::Aim::by_the_clock);
     for (const std::string& record : delivery.records) {
       submit.write(record + '\n');
       const auto verdict = submit.read_line();
       if (!verdict) break;
       delivery.reported.push_back(Json::parse(*verdict)["verdict"].text());
     }
-    fuse.wait();
+    at_a_sync_ = fuse.wait();
     return "in `submit` with no agent";
   }
 
@@ -88,9 +93,9 @@ class StationRig {
     Process agent(command({"run"}));
     start_time_ = await_log(agent, "agent.started");
     for (std::uint64_t left = dice_.below(30); left > 0; --left) work_.act();
-    Fuse fuse(agent, dice_, Milliseconds(dice_.one_in(4) ? 40 : 5));
-    for (int left = 6; left > 0; --left) work_.act();
-    fuse.wait();
+    Fuse fuse(agent, dice_, Milliseconds(30), any_aim());
+    for (int left = 15; left > 0 && !fuse.blown(); --left) work_.act();
+    at_a_sync_ = fuse.wait();
     return "under load";
   }
 
@@ -139,8 +144,6 @@ class StationRig {
     require(waiting || (whole && file_holds(done / (job + ".jsonl"), file.text())),
             "lost: {} is gone without its records", job);
     if (waiting && whole) ++coverage_["with a file taken but not moved"];
-    if (!waiting && !exists(done / (job + ".jsonl.receipt")))
-      ++coverage_["with a file moved but no receipt"];
 
     const std::string hash = Hash<Delivery>{sha256({file.image})}.hex();
     const bool kept = file_holds(station_.data() / "pages/waiting" / hash, file.image) ||
@@ -194,6 +197,7 @@ class StationRig {
   Disk scans_{work_.scans(), mount_options()};
   std::chrono::microseconds start_time_ = Milliseconds(20);
   std::uint64_t anchor_ = 0;
+  bool at_a_sync_ = false;
 };
 
 }  // namespace
