@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <map>
 #include <random>
 
@@ -11,7 +10,9 @@ namespace redtag::testing {
 // The work of a scan station, the same round after round. It remembers what it has handed in.
 class Shift {
  public:
-  Shift(const Fleet& fleet, const FleetStation& station) : fleet_(fleet), station_(station) {}
+  // Each work order ends in `padding` random digits, which fill a store with fewer records.
+  Shift(const Fleet& fleet, const FleetStation& station, std::size_t padding)
+      : fleet_(fleet), station_(station), padding_(padding) {}
 
   // Hands in a few records, and now and then does what a scanner, a clerk or a monitor does.
   void work(std::uint64_t round);
@@ -24,17 +25,18 @@ class Shift {
  private:
   std::vector<Json> call(std::string_view target, std::string_view body = {}) const;
   std::string new_cards(unsigned count);
-  std::string new_bad_card(const std::string& page_hash);
+  std::string new_bad_card(const std::string& page_hash, unsigned sightings);
   void drop_page(std::uint64_t round);
-  void close_oldest_entry(bool correct);
+  void close_an_entry(bool correct);
 
   const Fleet& fleet_;
   const FleetStation& station_;
+  std::size_t padding_;
   std::mt19937_64 random_{1};
   // The valid work orders are numbered from 0.
   std::uint64_t cards_ = 0;
   std::map<std::string, std::uint64_t> seen_counts_;
-  std::deque<std::string> open_keys_;
+  std::size_t closed_ = 0;
 };
 
 }  // namespace redtag::testing

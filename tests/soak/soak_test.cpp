@@ -16,12 +16,13 @@ struct Plan {
   // The broker is away for the first quarter of each such cycle.
   std::uint64_t rounds_per_cycle;
   std::uint64_t store_mb;
+  std::size_t padding;
 };
 
 // The long form's store also has to hold the 10,000 request ids that a station remembers.
 Plan plan_for(std::uint64_t minutes) {
-  if (minutes == 0) return {960, Milliseconds(0), 120, 1};
-  return {minutes * 600, Milliseconds(100), 200, 4};
+  if (minutes == 0) return {192, Milliseconds(0), 24, 1, 900};
+  return {minutes * 600, Milliseconds(100), 200, 4, 0};
 }
 
 // Memory settles only over minutes, so the quick form leaves it to the leak checker.
@@ -54,7 +55,7 @@ TEST(Soak, NothingGrowsWhileTheBrokerFlapsAndTheStoreIsFreedOverAndOver) {
                                  "hot_folders": [{{"path": "scans", "expect_images": true}}],)",
                                            plan.store_mb));
   station.start();
-  Shift shift(fleet, station);
+  Shift shift(fleet, station, plan.padding);
   std::vector<Gauge> gauges = gauges_for(fleet, station, minutes > 0);
 
   // A turnover is complete when all that the store held at the one before has been freed.
