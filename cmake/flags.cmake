@@ -28,9 +28,21 @@ if(REDTAG_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_compile_options(-g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+elseif(REDTAG_TSAN)
+  add_compile_options(-g1 -fsanitize=thread)
+  add_link_options(-fsanitize=thread)
+endif()
+if(REDTAG_SANITIZE OR REDTAG_TSAN)
   # Linked into every program, so that it holds however the program is started.
   add_library(sanitizer_options OBJECT ${CMAKE_CURRENT_LIST_DIR}/sanitizer_options.cpp)
   link_libraries(sanitizer_options)
+endif()
+
+if(REDTAG_FUZZ)
+  # Folders that hold no parser of ours are only linked, so they are compiled the quickest way.
+  set(unfuzzed "$<IN_LIST:$<TARGET_PROPERTY:NAME>,http$<SEMICOLON>loop$<SEMICOLON>mqtt>")
+  add_compile_options(-Wno-sign-conversion "$<IF:${unfuzzed},-fno-sanitize=all,-O1>"
+    "$<$<NOT:${unfuzzed}>:-fsanitize=fuzzer-no-link>")
 endif()
 
 # Debian 12's 32-bit libraries have a 32-bit time_t, so it can be widened only in sources that pass

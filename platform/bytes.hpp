@@ -99,7 +99,13 @@ class ByteReader {
     }
     number = static_cast<T>(value);
   }
-  void get(Time& time) { time = Time(Milliseconds(static_cast<std::int64_t>(next_number()))); }
+  // Arithmetic on a time far beyond the calendar would overflow.
+  void get(Time& time) {
+    constexpr Milliseconds kFarthest = std::chrono::years(10'000);
+    const Milliseconds since(static_cast<std::int64_t>(next_number()));
+    if (since < -kFarthest || since > kFarthest) fail(Fault::malformed, "a stored time is absurd");
+    time = Time(since);
+  }
   void get(std::string_view& bytes) { bytes = take(next_number()); }
   void get(std::string& bytes) { bytes = take(next_number()); }
   template <typename Tag>

@@ -13,16 +13,35 @@ namespace {
 
 // cJSON would cut a string at \u0000, so the escape becomes the visible text \x00 instead.
 std::string with_nul_visible(std::string_view text) {
-  std::string visible(text);
-  for (std::size_t at = 0; (at = visible.find('\\', at)) != std::string::npos; at += 2) {
-    if (visible.compare(at, 6, "\\u0000") == 0) visible.replace(at, 6, "\\\\x00 ", 5);
+  constexpr std::string_view kNul = "\\u0000";
+  std::string visible;
+  visible.reserve(text.size());
+  for (std::size_t at = 0; (at = text.find('\\')) != std::string_view::npos;) {
+    const bool nul = text.substr(at).starts_with(kNul);
+    visible.append(text.substr(0, at)).append(nul ? R"(\\x00)" : text.substr(at, 2));
+    text.remove_prefix(std::min(at + (nul ? kNul.size() : 2), text.size()));
   }
+  visible += text;
   return visible;
+}
+
+// Within the outermost value, each follows a comma or an opening bracket.
+std::size_t count_values(std::string_view text) {
+  std::size_t count = 0;
+  bool in_string = false;
+  for (std::size_t at = 0; at < text.size(); at += text[at] == '\\' ? 2U : 1U) {
+    if (text[at] == '"') in_string = !in_string;
+    if (!in_string && (text[at] == ',' || text[at] == '[' || text[at] == '{')) ++count;
+  }
+  return count;
 }
 
 }  // namespace
 
-Json Json::parse(std::string_view text, Fault fault) {
+Json Json::parse(std::string_view text, Fault fault, std::size_t most_values) {
+  if (text.size() > most_values && count_values(text) > most_values) {
+    fail(fault, "more than {} values", with_commas(most_values));
+  }
   if (!is_utf8(text) || text.find('\0') != std::string_view::npos) {
     fail(fault, "not UTF-8 text; save it as UTF-8");
   }

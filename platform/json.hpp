@@ -25,8 +25,10 @@ class Json {
   static constexpr std::uint64_t kMaxExact = std::uint64_t{1} << 53U;
 
   Json() = default;
-  // `fault` is what this and every later complaint about the document is thrown as.
-  static Json parse(std::string_view text, Fault fault = Fault::malformed);
+  // `fault` is what this and every later complaint about the document is thrown as. A value takes
+  // 80 bytes however short it is, so for text from outside give `most_values`.
+  static Json parse(std::string_view text, Fault fault = Fault::malformed,
+                    std::size_t most_values = SIZE_MAX);
 
   explicit operator bool() const;
   bool is_text() const;

@@ -5,6 +5,8 @@
 #include <optional>
 #include <string_view>
 
+#include "platform/error.hpp"
+
 namespace redtag {
 
 // The names of an enumeration's values, in their order, to look up in both directions.
@@ -13,7 +15,9 @@ struct Names {
   std::array<std::string_view, Count> names;
 
   constexpr std::string_view of(Enum value) const {
-    return names.at(static_cast<std::size_t>(value));
+    const auto index = static_cast<std::size_t>(value);
+    if (index >= Count) fail(Fault::malformed, "a stored value is none of those that it may be");
+    return names[index];
   }
 
   constexpr std::optional<Enum> find(std::string_view name) const {

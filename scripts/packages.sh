@@ -16,5 +16,6 @@ test_tools=(
   python3 python3-cryptography python3-jwt python3-paho-mqtt python3-zstandard
   fonts-dejavu-core python3-pil sane-utils tesseract-ocr tesseract-ocr-eng
 )
+fuzz_tools=(clang libclang-rt-14-dev)
 package_tools=(debootstrap lintian procps qemu-user-static systemd systemd-container)
 lint_tools=(clang-format clang-tidy flake8 mypy python3 shellcheck)

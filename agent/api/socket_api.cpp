@@ -13,8 +13,14 @@ namespace {
 
 constexpr std::string_view kApiPrefix = "/v1/";
 constexpr std::string_view kBinary = "application/octet-stream";
-// A batch or a correction at its largest, with its escapes.
-constexpr std::size_t kMaxBodyBytes = std::size_t{8} << 20U;
+// The largest correction with every byte escaped once, and the largest batch.
+constexpr std::size_t kMaxArgumentsBytes = 2 * kMaxRecordBytes + std::size_t{64} * 1024;
+constexpr std::size_t kMaxHandedBatchBytes = 5 * kMaxRecordBytes;
+constexpr std::size_t kMaxArgumentValues = 100;
+
+Json parse_arguments(std::string_view text) {
+  return Json::parse(text, Fault::usage, kMaxArgumentValues);
+}
 
 void write_query_value(JsonWriter& json, Parameter::Type type, const std::string& value) {
   const auto number = parse_unsigned(value);
@@ -32,7 +38,7 @@ Json arguments_of(const Operation& operation, const HttpRequest& request, const 
   if (!trimmed(body).empty()) {
     if (!request.query.empty())
       fail(Fault::usage, "give arguments in the query or the body, not both");
-    return in_context("the body", [&] { return Json::parse(body, Fault::usage); });
+    return in_context("the body", [&] { return parse_arguments(body); });
   }
   const std::string object = json_object([&](JsonWriter& json) {
     for (const auto& [name, value] : request.query) {
@@ -67,7 +73,8 @@ void SocketApi::route(const Exchange& exchange) {
     if (request.method != "POST") return exchange->respond(wrong_method("POST"));
     return serve_records(exchange, station_, commits_);
   }
-  exchange->read_all(kMaxBodyBytes, [this, exchange](std::string body) {
+  const auto limit = request.path == kHandoverSubmit ? kMaxHandedBatchBytes : kMaxArgumentsBytes;
+  exchange->read_all(limit, [this, exchange](std::string body) {
     const std::string_view path = exchange->request().path;
     if (path == kHandoverSubmit) return serve_handed_records(exchange, std::move(body));
     if (path == kHandoverStep) return serve_handed_step(exchange, body);
@@ -117,7 +124,7 @@ void SocketApi::serve_operation(const Exchange& exchange, std::string_view name,
 void SocketApi::serve_handed_step(const Exchange& exchange, const std::string& body) {
   const auto request = from_bytes<StepRequest>(body);
   const Page page = perform_step(station_, operation_named(request.operation),
-                                 Json::parse(request.arguments, Fault::usage), request.cursor);
+                                 parse_arguments(request.arguments), request.cursor);
   exchange->respond({.content_type = kBinary, .body = to_bytes(page)});
 }
 

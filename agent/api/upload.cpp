@@ -2,14 +2,16 @@
 
 #include <set>
 
-#include "agent/formats/splitter.hpp"
+#include "agent/formats/json_lines.hpp"
 #include "agent/station/record_batch.hpp"
 #include "agent/station/requests.hpp"
 
 namespace redtag {
 namespace {
 
-constexpr std::size_t kVerdictBytesInMemory = std::size_t{64} * 1024;
+// For all open uploads together.
+constexpr std::size_t kVerdictBytesInMemory = std::size_t{256} * 1024;
+constexpr std::uint64_t kVerdictBytesPerRead = std::uint64_t{64} * 1024;
 constexpr std::size_t kMaxRequestIdBytes = 128;
 
 // Most clients read nothing until they have sent everything, so the verdicts wait for the end of
@@ -31,7 +33,8 @@ class Upload : public std::enable_shared_from_this<Upload> {
   }
 
   void read() {
-    exchange_->read([self = shared_from_this()](std::string_view bytes, bool last) {
+    const std::size_t kept = splitter_.bytes_kept() + batch_.bytes().size();
+    exchange_->read(kept, [self = shared_from_this()](std::string_view bytes, bool last) {
       self->split(bytes, last);
     });
   }
@@ -76,7 +79,7 @@ class Upload : public std::enable_shared_from_this<Upload> {
     if (!earlier_) station_.read([&](Desk& desk) { earlier_.emplace(desk, request_id_); });
     while (earlier_->any_left() && !submission_.records.empty()) {
       station_.read([&](Desk& desk) { earlier_->repeat_verdicts(desk, submission_); });
-      if (submission_.verdicts.size() > kVerdictBytesInMemory) spill();
+      spill_if_many();
     }
   }
 
@@ -84,8 +87,8 @@ class Upload : public std::enable_shared_from_this<Upload> {
     const RecordSink keep = [this](const Record& record) { batch_.add(record); };
     ended_ = last;
     try {
-      splitter_->feed(bytes, keep);
-      if (last) splitter_->finish(keep);
+      splitter_.feed(bytes, keep);
+      if (last) splitter_.finish(keep);
     } catch (const Error& unreadable) {
       response_ = error_response(unreadable);
       ended_ = true;
@@ -103,13 +106,14 @@ class Upload : public std::enable_shared_from_this<Upload> {
         self->after_commit(failure);
       });
     }
-    batch_.clear();
+    // Unlike `clear`, this gives its memory back.
+    std::exchange(batch_, {});
     ended_ ? respond() : read();
   }
 
   void after_commit(const std::exception* failure) {
     try {
-      if (failure == nullptr && submission_.verdicts.size() > kVerdictBytesInMemory) spill();
+      if (failure == nullptr) spill_if_many();
     } catch (const Error& unwritable) {
       return after_commit(&unwritable);
     }
@@ -118,11 +122,12 @@ class Upload : public std::enable_shared_from_this<Upload> {
     respond();
   }
 
-  void spill() {
+  void spill_if_many() {
+    if (submission_.verdicts.size() <= kVerdictBytesInMemory / uploads_open) return;
     if (!spilled_) spilled_ = File::scratch(station_.config().data);
     spilled_.write(submission_.verdicts);
     spilled_bytes_ += submission_.verdicts.size();
-    submission_.verdicts.clear();
+    std::string().swap(submission_.verdicts);
   }
 
   // After a failure, the verdicts of the records that were taken come before the error's row.
@@ -146,8 +151,7 @@ class Upload : public std::enable_shared_from_this<Upload> {
       if (submission_.verdicts.empty()) return std::nullopt;
       return std::exchange(submission_.verdicts, {});
     }
-    const auto size =
-        static_cast<std::size_t>(std::min<std::uint64_t>(spilled_bytes_, kVerdictBytesInMemory));
+    const auto size = static_cast<std::size_t>(std::min(spilled_bytes_, kVerdictBytesPerRead));
     spilled_bytes_ -= size;
     return spilled_.read(size);
   }
@@ -158,7 +162,7 @@ class Upload : public std::enable_shared_from_this<Upload> {
   std::shared_ptr<HttpExchange> exchange_;
   Station& station_;
   CommitQueue& commits_;
-  std::unique_ptr<Splitter> splitter_ = make_splitter(Format::json_lines);
+  JsonLinesSplitter splitter_;
   RecordBatch batch_;
   Submission submission_;
   std::string request_id_;

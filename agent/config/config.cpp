@@ -12,6 +12,7 @@ namespace redtag {
 namespace {
 
 constexpr std::size_t kMaxConfigBytes = std::size_t{1} << 20U;
+constexpr std::size_t kMaxConfigValues = 10'000;
 constexpr std::string_view kSystemConfig = "/etc/redtag/redtag.json";
 constexpr std::string_view kSystemData = "/var/lib/redtag";
 // A 32-bit process can map 1 GiB, and the quota must stay well below the map.
@@ -124,7 +125,8 @@ Config load_config(const Path& file, const Path& data, ConfigPart part) {
 
   if (chosen.empty()) return read_config(Json::parse("{}"), {}, data, part);
   return parse_settings(chosen, kMaxConfigBytes, [&](const std::string& text) {
-    return read_config(Json::parse(text), chosen.parent_path(), data, part);
+    return read_config(Json::parse(text, Fault::usage, kMaxConfigValues), chosen.parent_path(),
+                       data, part);
   });
 }
 

@@ -6,6 +6,8 @@
 namespace redtag {
 namespace {
 
+constexpr std::size_t kMaxHotFolders = 64;
+
 void read_seconds(const Json& setting, Milliseconds& duration) {
   if (setting) duration = Milliseconds(std::llround(setting.real(0.01, 86'400) * 1000));
 }
@@ -64,6 +66,7 @@ std::vector<HotFolderConfig> read_hot_folders(const Json& settings, const Path& 
                                               const Path& data) {
   std::vector<HotFolderConfig> all;
   for (const Json& each : settings.elements()) {
+    if (all.size() == kMaxHotFolders) settings.reject("may list at most 64 folders");
     HotFolderConfig config = read_hot_folder(each, folder);
     if (config.path == resolved(data) || config.path == resolved(folder)) {
       each["path"].reject("must not be the folder of the data or of the configuration");

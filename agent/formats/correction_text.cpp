@@ -8,7 +8,12 @@ CorrectionText::CorrectionText(std::string_view text, Format format, const Forma
   constexpr std::size_t kMaxRecords = 1000;
   if (text.size() > kMaxRecordBytes) fail(Fault::refused, "a correction may have at most 1 MiB");
 
+  std::size_t extracted = 0;
   const RecordSink keep = [&](Record record) {
+    extracted += record.fields.size();
+    if (record.oversize || extracted > kMaxRecordBytes) {
+      fail(Fault::refused, "a correction's fields may have at most 1 MiB");
+    }
     if (records_.size() == kMaxRecords) {
       fail(Fault::refused, "a correction may have at most {} records", kMaxRecords);
     }

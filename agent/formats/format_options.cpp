@@ -52,7 +52,8 @@ std::string label_key(std::string_view label) {
 }
 
 CardTemplate CardTemplate::parse(std::string_view text) {
-  const Json json = Json::parse(text, Fault::usage);
+  constexpr std::size_t kMaxTemplateValues = 10'000;
+  const Json json = Json::parse(text, Fault::usage, kMaxTemplateValues);
   json.allow_only({"fields"});
   CardTemplate card;
   std::set<std::string> labels_used;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "platform/error.hpp"
@@ -38,6 +39,13 @@ constexpr std::string_view unframed(std::string_view bytes) {
 // By its first and last byte only. Whether it parses is for the rules to say.
 constexpr bool looks_like_object(std::string_view text) {
   return text.starts_with('{') && text.ends_with('}');
+}
+
+// So that a stream that once had a long record does not keep its memory.
+inline void clear_and_shrink(std::string& buffer) {
+  constexpr std::size_t kWorthKeeping = 4096;
+  buffer.clear();
+  if (buffer.capacity() > kWorthKeeping) buffer.shrink_to_fit();
 }
 
 inline void refuse_utf16(std::string_view opening) {

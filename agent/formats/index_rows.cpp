@@ -41,6 +41,9 @@ Column column_for(const std::string& header, std::size_t index, const FormatOpti
     column.type = *type;
     column.known = true;
   }
+  // Every row repeats it.
+  constexpr std::size_t kMaxHeadingBytes = 128;
+  if (!column.known) column.field = shortened(column.field, kMaxHeadingBytes);
   return column;
 }
 

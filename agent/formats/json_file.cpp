@@ -17,7 +17,7 @@ class WholeFile final : public Splitter {
   void feed(std::string_view chunk, const RecordSink& /*sink*/) override {
     for (; !chunk.empty() && !payload_.started(); chunk.remove_prefix(1)) {
       payload_.add(chunk.substr(0, 1));
-      lines_.pass(chunk.substr(0, 1));
+      if (!payload_.started()) lines_.pass(chunk.substr(0, 1));
     }
     payload_.add(chunk);
   }

@@ -14,6 +14,8 @@ class JsonLinesSplitter final : public Splitter {
 
   bool undecided() const override { return reader_.undecided() || joiner_.undecided(); }
 
+  std::size_t bytes_kept() const { return reader_.bytes_kept() + joiner_.bytes_kept(); }
+
   void decide(const RecordSink& sink) override {
     reader_.decide(joining(sink));
     if (joiner_.undecided()) joiner_.flush(sink);

@@ -36,7 +36,7 @@ std::size_t JsonScanner::scan(std::string_view bytes) {
 
 void JsonScanner::reset() {
   state_ = State::value;
-  nesting_.clear();
+  nesting_ = std::vector<bool>();
 }
 
 JsonScanner::State JsonScanner::between_tokens(char byte) {

@@ -75,13 +75,13 @@ void LineJoiner::begin(const SourceLine& line, const RecordSink& sink) {
 // Returns whether the line is dealt with.
 bool LineJoiner::join(const SourceLine& line, const RecordSink& sink) {
   if (!has_body_ && kept_.size() + line.raw.size() > kMaxRecordBytes) return false;
-  if (line.blank()) {
-    append(line.raw);
-    return true;
-  }
   if (line.raw.empty()) {
     if (has_body_ && !looks_like_object(line.record.payload)) fail_too_large(first_line_);
     return false;
+  }
+  if (line.blank()) {
+    append(line.raw);
+    return true;
   }
   const std::string_view text = line.record.payload;
   const std::size_t indent = indent_of(line);
@@ -151,7 +151,7 @@ void LineJoiner::give_whole(const RecordSink& sink) {
   } else {
     sink({.line = first_line_, .payload = kept_});
   }
-  kept_.clear();
+  clear_and_shrink(kept_);
   trial_start_ = 0;
 }
 

@@ -22,6 +22,7 @@ class LineJoiner {
  public:
   void add(const SourceLine& line, const RecordSink& sink);
   bool undecided() const;
+  std::size_t bytes_kept() const { return kept_.size(); }
   // Gives out whatever is kept.
   void flush(const RecordSink& sink);
 

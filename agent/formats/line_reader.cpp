@@ -14,6 +14,10 @@ void LineReader::feed(std::string_view chunk, const LineSink& sink) {
 
 bool LineReader::undecided() const { return opening_.find("}\r") != std::string::npos; }
 
+std::size_t LineReader::bytes_kept() const {
+  return opening_.size() + partial_.size() + (long_line_ ? kMaxRecordBytes : 0);
+}
+
 void LineReader::decide(const LineSink& sink) {
   if (undecided()) settle(Ends::cr, sink);
 }
@@ -63,7 +67,10 @@ std::string_view LineReader::cut_at_cr(std::string_view chunk, const LineSink& s
   while (!chunk.empty()) {
     if (chunk.front() == '\n') {
       ends_ = Ends::lf;
-      return chunk.substr(after_cr_ ? 1 : 0);
+      if (!after_cr_) return chunk;
+      // It belongs to the line just given out, which may be in the middle of a record.
+      sink({{.line = line_.record.line}, chunk.substr(0, 1)});
+      return chunk.substr(1);
     }
     const std::size_t end = std::min(chunk.find_first_of("\r\n"), chunk.size());
     after_cr_ = chunk.substr(end).starts_with('\r');
@@ -98,7 +105,7 @@ void LineReader::end_line(std::string_view last_piece, const LineSink& sink) {
   } else {
     line_.record.payload = unframed(line_.raw);
     sink(line_);
-    partial_.clear();
+    clear_and_shrink(partial_);
   }
 }
 

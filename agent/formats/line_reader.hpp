@@ -29,6 +29,7 @@ class LineReader {
   void feed(std::string_view chunk, const LineSink& sink);
   // Whether lines that end in CR are waiting to see if an LF comes.
   bool undecided() const;
+  std::size_t bytes_kept() const;
   void decide(const LineSink& sink);
   void finish(const LineSink& sink);
 

@@ -38,7 +38,7 @@ class RowReader {
 
 // Escapes and field names can carry a record's fields past the limit that its payload kept to.
 inline Record within_limit(const Record& record) {
-  if (record.fields.size() <= kMaxRecordBytes) return record;
+  if (record.fields.size() + record.reading.size() <= kMaxRecordBytes) return record;
   return {.line = record.line,
           .oversize = Oversize{record.payload.size(), {sha256({record.payload})}}};
 }

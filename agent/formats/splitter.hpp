@@ -24,12 +24,16 @@ using RecordSink = std::function<void(const Record&)>;
 // no difference. Input that cannot be cut at all throws Fault::refused, naming the cause.
 class Splitter {
  public:
+  static constexpr std::size_t kLargestChunk = std::size_t{64} * 1024;
+
   virtual ~Splitter() = default;
 
   // Some formats must see the whole input before they know what its records are. While this is
   // true, no records come out, and after `finish` the caller feeds the input again from its start.
   virtual bool surveying() const { return false; }
 
+  // How much to feed at a time, so that the records of one chunk stay small enough to hold.
+  virtual std::size_t chunk_bytes() const { return kLargestChunk; }
   virtual void feed(std::string_view chunk, const RecordSink& sink) = 0;
   // Whether complete lines are being kept back because the next ones may belong to them. The
   // sound first half of a pretty-printed record is not in doubt: it waits, as half a line does.

@@ -69,6 +69,8 @@ class TableSplitter final : public Splitter {
   explicit TableSplitter(FormatOptions options) : options_(std::move(options)) {}
 
   bool surveying() const override { return surveying_; }
+  // A cell of one byte becomes a field that repeats its column's name.
+  std::size_t chunk_bytes() const override { return surveying_ ? kLargestChunk : 2048; }
 
   void feed(std::string_view chunk, const RecordSink& sink) override {
     pass_->feed(chunk, surveying_ ? no_sink_ : sink);

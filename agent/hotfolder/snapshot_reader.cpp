@@ -24,14 +24,14 @@ SnapshotReader::SnapshotReader(const File& file, std::uint64_t size, Format form
 }
 
 SnapshotReader::Progress SnapshotReader::step(const RecordSink& sink) {
-  constexpr std::uint64_t kChunk = std::uint64_t{64} * 1024;
   // Half a row still parses, and so does half of Tesseract's page.
   if (is_table_ && (trust_ == Trust::open || (trust_ == Trust::settled && !ends_a_line_))) {
     return Progress::cut_short;
   }
   if (offset_ < size_) {
+    const std::uint64_t wanted = splitter_->chunk_bytes();
     const std::string chunk =
-        file_.read(static_cast<std::size_t>(std::min(size_ - offset_, kChunk)));
+        file_.read(static_cast<std::size_t>(std::min(size_ - offset_, wanted)));
     if (chunk.empty()) fail(Fault::system, "{} is shorter than its size", file_.name());
     offset_ += chunk.size();
     splitter_->feed(chunk, sink);

@@ -11,7 +11,6 @@
 namespace redtag {
 namespace {
 
-constexpr std::size_t kChunkBytes = std::size_t{64} * 1024;
 // How long lines that may be the start of a pretty-printed record wait for the rest.
 constexpr int kDoubtMilliseconds = 500;
 
@@ -21,7 +20,7 @@ RecordReader::RecordReader(File input, Format format, const FormatOptions& optio
     : input_(std::move(input)),
       name_(input_.name()),
       splitter_(make_splitter(format, options)),
-      chunk_(kChunkBytes, '\0'),
+      chunk_(Splitter::kLargestChunk, '\0'),
       size_(input_.is_regular() ? input_.size() : 0) {
   // A writer can then fill a whole batch during a commit. It fails harmlessly on anything else.
   fcntl(input_.descriptor(), F_SETPIPE_SZ, static_cast<int>(RecordBatch::kFullBytes));
@@ -55,7 +54,7 @@ void RecordReader::read_into(RecordBatch& batch) {
       splitter_->decide(keep);
       if (!batch.empty()) return;
     }
-    const std::size_t size = input_.read_some(chunk_);
+    const std::size_t size = input_.read_some({chunk_.data(), splitter_->chunk_bytes()});
     bytes_read_ += size;
     ended_ = size == 0;
     ended_ ? splitter_->finish(keep) : splitter_->feed({chunk_.data(), size}, keep);

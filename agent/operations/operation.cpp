@@ -1,6 +1,7 @@
 #include "agent/operations/operation.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "agent/operations/steps.hpp"
 
@@ -60,10 +61,12 @@ const Operation& operation_named(std::string_view name) {
 }
 
 void check_arguments(const Operation& operation, const Json& arguments) {
+  std::set<std::string_view> given;
   for (const Json& argument : arguments.members()) {
     if (std::ranges::count(operation.parameters, argument.key(), &Parameter::name) == 0) {
       argument.reject(fmt::format("is not an argument of {}", operation.name));
     }
+    if (given.insert(argument.key()).second) continue;
     if (arguments[argument.key()].print() != argument.print()) argument.reject("is given twice");
   }
 }

@@ -4,12 +4,14 @@
 #include "agent/operations/causes.hpp"
 #include "agent/operations/steps.hpp"
 #include "agent/protocol/entry_report.hpp"
+#include "agent/store/evidence.hpp"
 
 namespace redtag {
 namespace {
 
 constexpr std::uint64_t kEntriesPerListStep = 5000;
 constexpr std::size_t kHistoryShown = 1000;
+constexpr std::size_t kHistoryBytesShown = std::size_t{1} << 20U;
 
 class EntryFilter {
  public:
@@ -45,7 +47,7 @@ class EntryFilter {
     if (text_.empty()) return true;
     bool found = false;
     journal.visit(entry.evidence, [&](const Event& event) {
-      const Record& record = evidence_in(event)->line.record;
+      const Record& record = needed_evidence(event).line.record;
       found = lower_case(record.payload).find(text_) != std::string::npos ||
               lower_case(record.fields).find(text_) != std::string::npos;
     });
@@ -73,6 +75,31 @@ void report_groups(Step& step, const Causes& causes) {
       json.number("entries", group.count).text("oldest_key", group.example);
     });
   }
+}
+
+// A stuck engine can be seen a million times. The first event and the latest ones tell the story.
+void report_story(JsonWriter& json, Transaction& store, const NumberedEntry& stored) {
+  std::deque<Sequence> later;
+  std::uint64_t events = 0;
+  store.quarantine().each_later_event(stored.number, [&](Sequence event) {
+    ++events;
+    later.push_front(event);
+    if (later.size() == kHistoryShown) later.pop_back();
+  });
+  const auto told = [&](Sequence sequence) {
+    return json_object([&](JsonWriter& step) {
+      store.journal().visit(sequence, [&](const Event& event) { report_history(step, event); });
+    });
+  };
+  // Failed corrections come with their records, so the count alone is no bound.
+  std::deque<std::string> steps;
+  for (std::size_t bytes = 0; steps.size() < later.size() && bytes < kHistoryBytesShown;) {
+    bytes += steps.emplace_front(told(later[steps.size()])).size();
+  }
+  json.array("history");
+  if (stored.number > store.anchor().tally.sequence) json.raw({}, told(stored.number));
+  for (const std::string& step : steps) json.raw({}, step);
+  json.end_array().number("history_omitted", events - steps.size());
 }
 
 }  // namespace
@@ -110,33 +137,15 @@ void step_show(Step& step) {
   Transaction& store = step.desk.store;
   const NumberedEntry stored = store.quarantine().named(step.arguments["key"].text());
 
-  // A stuck engine can be seen a million times. The first event and the latest ones tell the story.
-  const Sequence anchor = store.anchor().tally.sequence;
-  std::deque<Sequence> history;
-  std::uint64_t omitted = 0;
-  store.quarantine().each_later_event(stored.number, [&](Sequence event) {
-    history.push_back(event);
-    if (history.size() < kHistoryShown) return;
-    history.pop_front();
-    ++omitted;
-  });
-  if (stored.number > anchor) history.push_front(stored.number);
-
   step.add_row([&](JsonWriter& json) {
     report_entry(json, stored.entry);
     store.journal().visit(stored.entry.evidence, [&](const Event& event) {
-      const Scan& scan = *evidence_in(event);
+      const Scan& scan = needed_evidence(event);
       report_record(json.text("rules", scan.rules.hex()), scan.line.record);
       if (!is_closed(stored.entry.state))
         report_candidates(json, step.desk.rules, scan.line.record);
     });
-    json.array("history");
-    for (const Sequence sequence : history) {
-      store.journal().visit(sequence,
-                            [&](const Event& event) { report_history(json.object(), event); });
-      json.end_object();
-    }
-    json.end_array().number("history_omitted", omitted);
+    report_story(json, store, stored);
   });
 }
 

@@ -30,6 +30,24 @@ bool nests_too_deep(std::string_view bytes) {
   return false;
 }
 
+Violation too_deep() {
+  return unreadable("too_deep", "nested too deep",
+                    fmt::format("is nested more than {} levels deep", kMaxNesting));
+}
+
+// Text that opens no bracket is left to the parser, which stops after its first value.
+bool has_too_many_values(std::string_view bytes) {
+  if (bytes.size() < 2 * kMaxValues) return false;
+  rules::Tokens tokens(bytes);
+  std::string_view token = tokens.next();
+  if (token != "[" && token != "{") return false;
+  std::size_t count = 0;
+  for (; !token.empty() && count <= kMaxValues; token = tokens.next()) {
+    if (token != "]" && token != "}") ++count;
+  }
+  return count > kMaxValues;
+}
+
 // simdjson says that a number is wrong, but not which or why.
 Violation wrong_number(std::string_view bytes, simdjson::dom::parser& parser) {
   static const RE2 leading_zero(R"(-?0\d+(\.\d+)?)");
@@ -61,9 +79,7 @@ Violation explain(simdjson::error_code error, std::string_view bytes,
   if (!is_utf8(bytes)) return unreadable("not_utf8", "not UTF-8", "is not valid UTF-8 text");
   switch (error) {
     case simdjson::MEMALLOC: throw std::bad_alloc();
-    case simdjson::DEPTH_ERROR:
-      return unreadable("too_deep", "nested too deep",
-                        fmt::format("is nested more than {} levels deep", kMaxNesting));
+    case simdjson::DEPTH_ERROR: return too_deep();
     case simdjson::NUMBER_ERROR: return wrong_number(bytes, parser);
     case simdjson::EMPTY: return not_json("it is empty");
     case simdjson::UNCLOSED_STRING: return not_json("a quotation mark is not closed");
@@ -100,6 +116,11 @@ Document& Document::operator=(Document&&) noexcept = default;
 Document::~Document() = default;
 
 std::optional<Violation> Document::parse(std::string_view bytes) {
+  if (has_too_many_values(bytes)) {
+    if (nests_too_deep(bytes)) return too_deep();
+    return unreadable("too_many_values", "too many values",
+                      fmt::format("has more than {} keys and values", with_commas(kMaxValues)));
+  }
   simdjson::error_code error = parser_->read(bytes);
   // simdjson does not count an empty innermost level, so no setting of its limit is exactly ours.
   // It is set one short, and the rare record that reaches it is measured.

@@ -14,6 +14,8 @@ class element;
 namespace redtag {
 
 constexpr std::size_t kMaxNesting = 64;
+// Keys and values together. Parsed, each takes 24 bytes, however short it was.
+constexpr std::size_t kMaxValues = 50'000;
 
 // A record parsed as strict JSON. Keep one and reuse it: its buffers are the cost.
 class Document {

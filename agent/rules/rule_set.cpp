@@ -23,6 +23,10 @@ Value parse_rules(std::string_view text, Document& document) {
   }
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   if (const auto violation = document.parse(text)) {
+    if (violation->code == "too_many_values") {
+      fail(Fault::usage, "a rule set may have at most {} keys and values; use a site list",
+           with_commas(kMaxValues));
+    }
     // cJSON can name the line, for the mistakes that it notices.
     Json::parse(text, Fault::usage);
     fail(Fault::usage, "not valid JSON ({})", violation->cause);

@@ -21,16 +21,19 @@ Sequence each_line_under(Desk& desk, std::string_view ledger_key, Sequence after
     }
   }
 
+  constexpr std::size_t kMostBytes = std::size_t{256} * 1024;
   std::size_t visited = 0;
+  std::size_t bytes = 0;
   for (const Sequence sequence : events) {
     desk.store.journal().visit(sequence, [&](const Event& event) {
       for_each_filed(event, [&](const Line& line) {
         if (line.ledger_key != ledger_key) return;
         visit(event, line);
         ++visited;
+        bytes += line.json().size();
       });
     });
-    if (visited >= limit) return sequence;
+    if (visited >= limit || bytes >= kMostBytes) return sequence;
   }
   return events.size() == kEventsKept ? *events.rbegin() : Sequence{};
 }

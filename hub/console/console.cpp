@@ -14,6 +14,7 @@ constexpr std::string_view kSessionPath = "/api/v1/session";
 constexpr std::size_t kMaxSignInBytes = std::size_t{8} * 1024;
 // A record of the largest size, with room for its escapes.
 constexpr std::size_t kMaxBodyBytes = 4 * kMaxRecordBytes;
+constexpr std::size_t kMaxBodyValues = 10'000;
 
 // Only our own page may load anything, and Trusted Types forbid it to turn text into markup.
 constexpr std::string_view kPagePolicy =
@@ -54,7 +55,7 @@ void with_json_body(const Exchange& exchange, std::size_t limit,
   exchange->read_all(limit, [exchange, then](const std::string& text) {
     refuse_on_failure(exchange, [&] {
       if (!is_utf8(text)) fail(Fault::usage, "the body must be UTF-8");
-      const Json body = Json::parse(text.empty() ? "{}" : text, Fault::usage);
+      const Json body = Json::parse(text.empty() ? "{}" : text, Fault::usage, kMaxBodyValues);
       if (!body.is_object()) fail(Fault::usage, "the body must be a JSON object");
       then(body);
     });

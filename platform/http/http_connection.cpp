@@ -30,6 +30,9 @@ HttpRequest::Strings parse_query(std::string_view query) {
     const std::string_view pair = query.substr(0, query.find('&'));
     query.remove_prefix(std::min(pair.size() + 1, query.size()));
     if (pair.empty()) continue;
+    if (values.size() == kMaxHeadFields) {
+      fail(Fault::usage, "a query may have at most {} parameters", kMaxHeadFields);
+    }
     const std::size_t equals = std::min(pair.find('='), pair.size());
     const std::string name = percent_decoded(pair.substr(0, equals));
     if (!values.emplace(name, percent_decoded(pair.substr(std::min(equals + 1, pair.size()))))
@@ -49,6 +52,9 @@ std::string as_chunk(std::string_view bytes) {
 void HttpConnection::await_request() {
   parser_.emplace();
   responded_ = false;
+  request_ = {};
+  request_bytes_ = input_.size();
+  delays_ = 0;
   last_active_ = system_clock().uptime();
   guarded([this] { read_head(); });
 }
@@ -57,6 +63,18 @@ void HttpConnection::close() {
   boost::system::error_code ignored;
   socket_.close(ignored);
   more_ = nullptr;
+  request_bytes_ = 0;
+}
+
+void HttpConnection::turn_away() {
+  if (!responded_ && output_.empty() && !cipher_) {
+    HttpResponse refusal = error_response(
+        Error(Fault::refused, "the request came too slowly while others waited for its memory"));
+    boost::system::error_code ignored;
+    socket_.write_some(boost::asio::buffer("HTTP/1.1 408 Request Timeout\r\n\r\n" + refusal.body),
+                       ignored);
+  }
+  close();
 }
 
 void HttpConnection::guarded(const Callback& work) {
@@ -72,12 +90,19 @@ void HttpConnection::receive(Callback then) {
   auto on_readable = [this, self = shared_from_this(),
                       then = std::move(then)](boost::system::error_code error) mutable {
     static thread_local std::array<char, kReceiveBytes> buffer;
-    const std::size_t size = error ? 0 : socket_.read_some(boost::asio::buffer(buffer), error);
+    receiving_ = false;
+    const auto crowd = crowd_.lock();
+    if (error || !crowd) return;
+    const std::size_t allowed = responded_ ? buffer.size() : crowd->allowance(*this);
+    if (allowed == 0) return crowd->retry_soon([self, then] { self->receive(then); });
+    const std::size_t size = socket_.read_some(boost::asio::buffer(buffer, allowed), error);
     if (error == boost::asio::error::would_block) return receive(std::move(then));
     if (error) return;
+    if (!responded_) request_bytes_ += size;
     last_active_ = system_clock().uptime();
     take({buffer.data(), size}, std::move(then));
   };
+  receiving_ = true;
   socket_.async_wait(Socket::wait_read, std::move(on_readable));
 }
 
@@ -97,9 +122,10 @@ void HttpConnection::read_head() {
   parser_->consume(input_);
   if (!parser_->is_header_done()) return receive([this] { read_head(); });
 
-  const std::string_view target = parser_->target;
+  head_bytes_ = request_bytes_ - std::min(request_bytes_, input_.size() + parser_->body.size());
+  const std::string target = std::move(parser_->target);
   const std::size_t mark = std::min(target.find('?'), target.size());
-  request_ = {parser_->method, std::string(target.substr(0, mark)),
+  request_ = {parser_->method, target.substr(0, mark),
               parse_query(target.substr(std::min(mark + 1, target.size()))),
               std::move(parser_->headers)};
   if (request_.headers.contains("expect") && !parser_->is_done()) {
@@ -108,11 +134,14 @@ void HttpConnection::read_head() {
   handler_(shared_from_this());
 }
 
-void HttpConnection::read(OnBody on_body) {
+void HttpConnection::read(std::size_t bytes_kept, OnBody on_body) {
   guarded([&] {
     parser_->consume(input_);
+    request_bytes_ = head_bytes_ + bytes_kept + input_.size() + parser_->body.size();
+    if (request_bytes_ <= Crowd::kOwnBytes) delays_ = 0;
     if (parser_->body.empty() && !parser_->is_done()) {
-      return receive([this, on_body = std::move(on_body)] { read(on_body); });
+      return receive(
+          [this, bytes_kept, on_body = std::move(on_body)] { read(bytes_kept, on_body); });
     }
     on_body(std::exchange(parser_->body, {}), parser_->is_done());
   });
@@ -121,6 +150,7 @@ void HttpConnection::read(OnBody on_body) {
 void HttpConnection::respond(HttpResponse response) {
   responded_ = true;
   more_ = std::move(response.more);
+  if (!more_) request_bytes_ = 0;
   const bool chunked = more_ && parser_->version >= 11;
   keep_alive_ = parser_->is_done() && parser_->version >= 11 && parser_->keep_alive();
   // A client that sends everything before it reads would otherwise never see this answer.
@@ -142,15 +172,33 @@ void HttpConnection::send(std::string bytes, Callback then) {
 }
 
 void HttpConnection::write(std::string bytes, Callback then) {
+  const auto crowd = crowd_.lock();
+  if (bytes.size() > Crowd::kOwnBytes && crowd && crowd->out_of_memory()) {
+    return guarded([&] {
+      spool_ = File::scratch(std::filesystem::temp_directory_path());
+      spool_.write(bytes);
+      spool_.seek(0);
+      write_spooled(std::move(then));
+    });
+  }
   output_ = std::move(bytes);
   boost::asio::async_write(socket_, boost::asio::buffer(output_),
                            [this, self = shared_from_this(), then = std::move(then)](
                                const boost::system::error_code& error, std::size_t) {
-                             if (error) return close();
                              std::string().swap(output_);
+                             if (error) return close();
                              last_active_ = system_clock().uptime();
                              guarded(then);
                            });
+}
+
+void HttpConnection::write_spooled(Callback then) {
+  std::string piece = spool_.read(Crowd::kOwnBytes);
+  if (!piece.empty()) {
+    return write(std::move(piece), [this, then = std::move(then)] { write_spooled(then); });
+  }
+  spool_ = {};
+  then();
 }
 
 void HttpConnection::send_more() {

@@ -3,9 +3,7 @@
 #include <fcntl.h>
 #include <sys/socket.h>
 
-#include <algorithm>
 #include <boost/asio/io_context.hpp>
-#include <vector>
 
 #include "platform/http/http_connection.hpp"
 #include "platform/json_writer.hpp"
@@ -42,17 +40,18 @@ HttpResponse wrong_method(std::string_view allowed) {
 }
 
 void HttpExchange::read_all(std::size_t limit, std::function<void(std::string)> on_body) {
-  read([this, limit, on_body = std::move(on_body)](std::string_view bytes, bool last) {
-    if (gathered_.size() + bytes.size() > limit) {
-      HttpResponse refusal = error_response(
-          Error(Fault::refused, fmt::format("the body is over {}", counted(limit, "byte"))));
-      refusal.status = 413;
-      gathered_.clear();
-      return respond(std::move(refusal));
-    }
-    gathered_ += bytes;
-    last ? on_body(std::exchange(gathered_, {})) : read_all(limit, on_body);
-  });
+  read(gathered_.size(),
+       [this, limit, on_body = std::move(on_body)](std::string_view bytes, bool last) {
+         if (gathered_.size() + bytes.size() > limit) {
+           HttpResponse refusal = error_response(
+               Error(Fault::refused, fmt::format("the body is over {}", counted(limit, "byte"))));
+           refusal.status = 413;
+           std::string().swap(gathered_);
+           return respond(std::move(refusal));
+         }
+         gathered_ += bytes;
+         last ? on_body(std::exchange(gathered_, {})) : read_all(limit, on_body);
+       });
 }
 
 class HttpServer::Listener {
@@ -66,36 +65,18 @@ class HttpServer::Listener {
     fcntl(socket_.descriptor(), F_SETFL, O_NONBLOCK);
   }
 
-  void close_all() {
-    for (const auto& weak : connections_) {
-      if (const auto connection = weak.lock()) connection->close();
-    }
-  }
-
  private:
   void accept_all() {
     for (int accepted = 0;
          (accepted = accept4(socket_.descriptor(), nullptr, nullptr, SOCK_CLOEXEC)) >= 0;) {
-      make_room();
       HttpConnection::Socket socket(loop_.context(),
                                     boost::asio::generic::stream_protocol(AF_UNSPEC, 0), accepted);
       socket.non_blocking(true);
       const auto connection = std::make_shared<HttpConnection>(
-          std::move(socket), handler_, make_cipher_ ? make_cipher_() : nullptr);
-      connections_.push_back(connection);
+          std::move(socket), handler_, make_cipher_ ? make_cipher_() : nullptr, crowd_);
+      crowd_->admit(connection);
       connection->await_request();
     }
-  }
-
-  void make_room() {
-    std::erase_if(connections_, [](const auto& weak) { return weak.expired(); });
-    if (connections_.size() < kMaxConnections) return;
-    const auto quietest = std::min_element(
-        connections_.begin(), connections_.end(), [](const auto& left, const auto& right) {
-          return left.lock()->last_active() < right.lock()->last_active();
-        });
-    quietest->lock()->close();
-    connections_.erase(quietest);
   }
 
   EventLoop& loop_;
@@ -103,7 +84,7 @@ class HttpServer::Listener {
   Handler handler_;
   MakeCipher make_cipher_;
   ReadWatch watch_;
-  std::vector<std::weak_ptr<HttpConnection>> connections_;
+  std::shared_ptr<Crowd> crowd_ = std::make_shared<Crowd>(loop_);
 };
 
 HttpServer::HttpServer(EventLoop& loop, const File& listening_socket, Handler handler,
@@ -111,6 +92,6 @@ HttpServer::HttpServer(EventLoop& loop, const File& listening_socket, Handler ha
     : listener_(std::make_shared<Listener>(loop, listening_socket, std::move(handler),
                                            std::move(make_cipher))) {}
 
-HttpServer::~HttpServer() { listener_->close_all(); }
+HttpServer::~HttpServer() = default;
 
 }  // namespace redtag

@@ -44,8 +44,9 @@ class HttpExchange {
   virtual ~HttpExchange() = default;
 
   virtual const HttpRequest& request() const = 0;
-  // Calls back once, with the next part of the body.
-  virtual void read(OnBody on_body) = 0;
+  // Calls back once, with the next part of the body. `bytes_kept` is how much of the earlier parts
+  // the caller still holds in memory; when the connections hold too much together, reading waits.
+  virtual void read(std::size_t bytes_kept, OnBody on_body) = 0;
   // Calls back once, with all of it. A body over `limit` bytes is answered with 413 instead.
   void read_all(std::size_t limit, std::function<void(std::string body)> on_body);
   virtual void respond(HttpResponse response) = 0;
@@ -64,10 +65,6 @@ HttpResponse wrong_method(std::string_view allowed);
 class HttpServer {
  public:
   using Handler = std::function<void(const std::shared_ptr<HttpExchange>&)>;
-
-  // Past this, the connection that has been quiet longest is closed, so slow clients cannot lock
-  // others out.
-  static constexpr std::size_t kMaxConnections = 128;
 
   // With `make_cipher`, it is HTTPS.
   HttpServer(EventLoop& loop, const File& listening_socket, Handler handler,

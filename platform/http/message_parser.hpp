@@ -14,6 +14,8 @@
 // Not for use outside this folder.
 namespace redtag {
 
+constexpr std::size_t kMaxHeadFields = 64;
+
 // Beast's parser without its streams, which would add minutes to a build and much to the program.
 template <bool IsRequest>
 class MessageParser final : public boost::beast::http::basic_parser<IsRequest> {
@@ -31,6 +33,11 @@ class MessageParser final : public boost::beast::http::basic_parser<IsRequest> {
     if (input.empty() || this->is_done()) return;
     ErrorCode error;
     input.erase(0, this->put(boost::asio::buffer(input), error));
+    input.shrink_to_fit();
+    if (error == boost::beast::http::error::header_limit) {
+      fail(Fault::malformed, "a request's head may have at most 16 KiB and {} headers",
+           kMaxHeadFields);
+    }
     if (error && error != boost::beast::http::error::need_more) {
       fail(Fault::malformed, "not valid HTTP: {}", error.message());
     }
@@ -61,7 +68,8 @@ class MessageParser final : public boost::beast::http::basic_parser<IsRequest> {
     status = code;
   }
   void on_field_impl(boost::beast::http::field /*field*/, Text name, Text value,
-                     ErrorCode& /*error*/) override {
+                     ErrorCode& error) override {
+    if (++fields_ > kMaxHeadFields) error = boost::beast::http::error::header_limit;
     headers[lower_case(name)] = value;
   }
   std::size_t on_body_impl(Text bytes, ErrorCode& /*error*/) override {
@@ -77,6 +85,8 @@ class MessageParser final : public boost::beast::http::basic_parser<IsRequest> {
   void on_chunk_header_impl(std::uint64_t /*size*/, Text /*extensions*/,
                             ErrorCode& /*error*/) override {}
   void on_finish_impl(ErrorCode& /*error*/) override {}
+
+  std::size_t fields_ = 0;
 };
 
 }  // namespace redtag

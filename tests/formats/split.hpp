@@ -33,9 +33,8 @@ inline RecordSink collect_into(Cuts& cuts) {
   };
 }
 
-inline Cuts split_with(Splitter& splitter, std::string_view input, std::size_t chunk_size) {
-  Cuts cuts;
-  const RecordSink sink = collect_into(cuts);
+inline void feed(Splitter& splitter, std::string_view input, std::size_t chunk_size,
+                 const RecordSink& sink) {
   for (bool again = true; again;) {
     again = splitter.surveying();
     for (std::size_t start = 0; start < input.size(); start += chunk_size) {
@@ -44,6 +43,11 @@ inline Cuts split_with(Splitter& splitter, std::string_view input, std::size_t c
     }
     splitter.finish(sink);
   }
+}
+
+inline Cuts split_with(Splitter& splitter, std::string_view input, std::size_t chunk_size) {
+  Cuts cuts;
+  feed(splitter, input, chunk_size, collect_into(cuts));
   return cuts;
 }
 

@@ -57,7 +57,7 @@ TEST(RepeatedKeys, AreFoundAtAnyDepthAndHoweverSpelled) {
 
 TEST(RepeatedKeys, AreFoundAmongVeryMany) {
   const std::string members =
-      joined(100'000, [](std::size_t index) { return '"' + std::to_string(index) + "\":0"; });
+      joined(24'000, [](std::size_t index) { return '"' + std::to_string(index) + "\":0"; });
   EXPECT_EQ(broken("true", '{' + members + '}'), Texts{});
   EXPECT_EQ(broken("true", '{' + members + R"(,"777":0})"), Texts{"777:repeated_key"});
 }

@@ -95,11 +95,11 @@ TEST(Work, AnExponentialRecursionIsGivenUp) {
 
 TEST(Work, LongListsAreNotComparedPairByPair) {
   const std::string numbers =
-      joined(50'000, [](std::size_t index) { return std::to_string(index); });
+      joined(49'000, [](std::size_t index) { return std::to_string(index); });
   const RuleSet rules =
       RuleSet::compile(R"({"uniqueItems": true, "items": {"enum": [)" + numbers + "]}}");
   EXPECT_EQ(broken(rules, '[' + numbers + ']'), Texts{});
-  EXPECT_EQ(broken(rules, '[' + numbers + ",7.0,-1]"), (Texts{":unique_items", "50001:enum"}));
+  EXPECT_EQ(broken(rules, '[' + numbers + ",7.0,-1]"), (Texts{":unique_items", "49001:enum"}));
 }
 
 TEST(Keywords, EveryOneOfManyRequiredNamesIsChecked) {

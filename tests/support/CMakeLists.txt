@@ -4,7 +4,7 @@ set_source_files_properties(test_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION 
 
 # The files that tests read travel inside the test programs: "<name>\n<size>\n<bytes>" for each.
 file(GLOB_RECURSE carried CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  ${PROJECT_SOURCE_DIR}/config/*.json)
+  ${PROJECT_SOURCE_DIR}/config/*.json ${PROJECT_SOURCE_DIR}/config/*.jsonl)
 set(bundle "")
 foreach(name IN LISTS carried)
   file(READ ${PROJECT_SOURCE_DIR}/${name} bytes)
