@@ -10,6 +10,8 @@
 // Prometheus's text format.
 namespace redtag {
 
+constexpr std::string_view kMetricsContentType = "text/plain; version=0.0.4; charset=utf-8";
+
 // name="value", whatever the value holds.
 inline std::string label(std::string_view name, std::string_view value) {
   std::string text = fmt::format("{}=\"", name);

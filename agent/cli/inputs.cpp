@@ -6,10 +6,6 @@
 
 namespace redtag {
 
-File open_input(const std::string& name) {
-  return name == "-" ? File::standard_input() : File::for_reading(name);
-}
-
 Format format_of(const Arguments& arguments, const std::string& name) {
   return arguments.has("format") ? format_named(arguments.text("format")) : format_of_file(name);
 }

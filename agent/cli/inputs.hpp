@@ -4,13 +4,11 @@
 #include <string>
 
 #include "agent/intake/record_reader.hpp"
+#include "agent/terminal/options.hpp"
 #include "agent/terminal/output.hpp"
-#include "agent/terminal/program.hpp"
 
 namespace redtag {
 
-// "-" is standard input.
-File open_input(const std::string& name);
 // By --format, or else by the file's name.
 Format format_of(const Arguments& arguments, const std::string& name);
 

@@ -41,20 +41,14 @@ int redrive_one(Console& console) {
 
 int redrive_all(Console& console) {
   const bool dry_run = console.arguments.has("dry-run");
-  std::uint64_t passed = 0;
-  const View count = [&](std::string_view row) {
-    passed += is_committed_row(row) ? 1U : 0U;
-    return std::string();
-  };
+  RedriveSum sum;
   if (dry_run) {
-    console.print("redrive-preview", "{}", count);
+    console.print("redrive-preview", "{}", std::ref(sum));
   } else {
-    console.print("redrive-all", json_object([&](JsonWriter& json) { console.sign(json); }), count);
+    console.print("redrive-all", json_object([&](JsonWriter& json) { console.sign(json); }),
+                  std::ref(sum));
   }
-  console.output.say(
-      fmt::format("{} of {} {} filed under today's rules.", with_commas(passed),
-                  counted(console.output.rows_printed(), "open entry", "open entries"),
-                  dry_run ? "would be" : "were"));
+  console.output.say(sum.sentence(dry_run));
   return kExitDone;
 }
 

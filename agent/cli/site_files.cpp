@@ -1,7 +1,7 @@
 #include "agent/cli/commands.hpp"
-#include "agent/cli/inputs.hpp"
 #include "agent/lists/list_store.hpp"
 #include "agent/pages/page_store.hpp"
+#include "agent/terminal/options.hpp"
 
 namespace redtag {
 

@@ -36,7 +36,7 @@ Diagnosis judge_certificate(const Examination& exam, const MqttConfig& mqtt) {
   const Time now = system_clock().now();
   if (now < certificate.not_before()) return wrong("is not valid yet", "set the clock");
   if (now > end) return wrong("expired on " + day);
-  if (end - now < kCertificateNotice) {
+  if (end - now < kExpiryNotice) {
     return {Health::warning, "the certificate expires on " + day, "renew it at the hub"};
   }
   return {Health::ok, "valid until " + day};

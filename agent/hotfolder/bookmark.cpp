@@ -68,6 +68,12 @@ std::string receipt_of(const Bookmark& bookmark, Time now) {
   json.number("accepted", totals[accepted]).number("duplicate", totals[duplicate]);
   json.number("quarantined", totals[quarantined] + totals[seen_again]).number("held", totals[held]);
   json.number("refused", totals[refused]).number("skipped", totals[skipped]);
+  if (totals[held] > 0) {
+    json.text("held_notice",
+              "Held records are judged after a resume, and this receipt will not change. Once "
+              "`redtag status` shows none held, `redtag list --state all --job JOB` with this job "
+              "lists those that were newly quarantined.");
+  }
 
   std::uint64_t omitted = totals[quarantined] + totals[seen_again] + totals[refused];
   json.array("failures");

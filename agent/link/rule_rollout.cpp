@@ -1,5 +1,6 @@
 #include "agent/link/command_steps.hpp"
 #include "agent/station/redrive.hpp"
+#include "agent/station/spare_lists.hpp"
 
 namespace redtag {
 namespace {
@@ -96,6 +97,7 @@ void step_set_rules(Step& step) {
   const RulesHash previous = desk.tally().rules;
   if (!dry_run && rules.hash() != previous) {
     desk.record(RulesChanged{rules.hash(), rules.text(), step.signature(false)});
+    free_spare_lists(desk, step.station.config());
   }
   step.add_row([&](JsonWriter& json) {
     json.text("rules", rules.hash().hex()).text("previous_rules", previous.hex());

@@ -2,23 +2,12 @@
 
 #include "agent/formats/correction_text.hpp"
 #include "agent/operations/steps.hpp"
-#include "agent/protocol/entry_report.hpp"
 #include "agent/station/entries.hpp"
 #include "agent/station/ledger.hpp"
 #include "agent/station/redrive.hpp"
 
 namespace redtag {
 namespace {
-
-constexpr std::size_t kExistingLinesShown = 50;
-
-void report_redrive(JsonWriter& json, const Redrive& redrive) {
-  json.text("outcome", kRedriveOutcomeNames.of(redrive.outcome));
-  json.text("quarantine_key", redrive.key.hex());
-  if (redrive.outcome == RedriveOutcome::invalid)
-    return report_violations(json, redrive.violations);
-  json.text("ledger_key", redrive.ledger_keys.front()).texts("ledger_keys", redrive.ledger_keys);
-}
 
 void report_existing_lines(JsonWriter& json, Desk& desk, const Redrive& redrive) {
   std::size_t shown = 0;

@@ -1,16 +1,12 @@
 #include "agent/interlock/hooks.hpp"
 #include "agent/operations/steps.hpp"
 #include "agent/pages/page_store.hpp"
+#include "agent/protocol/entry_report.hpp"
 #include "agent/station/credentials.hpp"
 #include "agent/station/halt.hpp"
 
 namespace redtag {
 namespace {
-
-void report_moment(JsonWriter& json, std::string_view key, const Moment& moment) {
-  json.text(key, format_time(moment.time));
-  if (!moment.trusted) json.flag(fmt::format("{}_untrusted", key), true);
-}
 
 void report_warnings(JsonWriter& json, const Config& config, Desk& desk) {
   std::vector<std::string> warnings;
@@ -20,10 +16,8 @@ void report_warnings(JsonWriter& json, const Config& config, Desk& desk) {
   }
   if (const auto end = certificate_end(desk, config)) {
     json.text("certificate_ends", format_time(*end));
-    if (*end - desk.now.time < kCertificateNotice) {
-      warnings.push_back(fmt::format("the certificate {} on {}; renew it at the hub",
-                                     *end < desk.now.time ? "expired" : "expires",
-                                     format_time(*end).substr(0, 10)));
+    if (const auto warning = expiry_warning(*end, desk.now.time)) {
+      warnings.push_back(*warning + "; renew it at the hub");
     }
   }
   json.texts("warnings", warnings);
@@ -37,9 +31,7 @@ void report_state(JsonWriter& json, const Station& station, Desk& desk) {
   json.text("state", halt || stoppage ? "halted" : "scanning");
   if (stoppage) json.text("stoppage", *stoppage);
   if (halt) {
-    json.object("halt").text("id", halt->id).text("cause", halt->cause).text_if_any("by", halt->by);
-    report_moment(json, "at", halt->at);
-    json.end_object();
+    report_halt(json, *halt);
   } else if (stoppage) {
     json.object("halt").text("cause", *stoppage).end_object();
   }

@@ -15,14 +15,6 @@ namespace {
 
 constexpr std::string_view kOfferPrefix = "offered-page-";
 
-template <typename Visit>
-void each_page_in(const Path& folder, Visit visit) {
-  if (!exists(folder)) return;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    if (const auto hash = PageHash::parse(entry.path().filename().native())) visit(*hash);
-  }
-}
-
 }  // namespace
 
 PageStore::PageStore(const Path& data)
@@ -30,8 +22,8 @@ PageStore::PageStore(const Path& data)
 
 void PageStore::keep(const PageHash& hash, const Path& image) const {
   if (open(hash)) return;
-  make_folder(waiting_, 0770);
-  ReplacingFile copy(waiting_ / hash.hex());
+  make_folder(waiting_.path(), 0770);
+  ReplacingFile copy(waiting_.path_of(hash));
   if (copy_and_hash(File::open(image, O_RDONLY | O_NOFOLLOW | O_NONBLOCK), copy.file()) !=
       hash.digest) {
     fail(Fault::refused, "{} changed while its records were being taken", image.native());
@@ -40,15 +32,12 @@ void PageStore::keep(const PageHash& hash, const Path& image) const {
 }
 
 std::optional<File> PageStore::open(const PageHash& hash) const {
-  for (const Path& path : {waiting_ / hash.hex(), acked_ / hash.hex()}) {
-    if (exists(path)) return File::for_reading(path);
-  }
-  return std::nullopt;
+  return waiting_.has(hash) ? waiting_.open(hash) : acked_.open(hash);
 }
 
 std::vector<StoredPage> PageStore::waiting(std::size_t limit, const PageHash& after) const {
   std::set<PageHash> first;
-  each_page_in(waiting_, [&](const PageHash& hash) {
+  waiting_.each([&](const PageHash& hash) {
     if (hash > after) first.insert(hash);
     if (first.size() > limit) first.erase(std::prev(first.end()));
   });
@@ -57,7 +46,7 @@ std::vector<StoredPage> PageStore::waiting(std::size_t limit, const PageHash& af
   for (const PageHash& hash : first) {
     // One bad file must not hide the others.
     std::error_code unreadable;
-    const std::uint64_t bytes = file_size(waiting_ / hash.hex(), unreadable);
+    const std::uint64_t bytes = file_size(waiting_.path_of(hash), unreadable);
     pages.push_back({hash, unreadable ? 0 : bytes});
   }
   return pages;
@@ -65,40 +54,32 @@ std::vector<StoredPage> PageStore::waiting(std::size_t limit, const PageHash& af
 
 std::uint64_t PageStore::count_waiting() const {
   std::uint64_t count = 0;
-  each_page_in(waiting_, [&](const PageHash&) { ++count; });
+  waiting_.each([&](const PageHash&) { ++count; });
   return count;
-}
-
-std::string PageStore::read(const PageHash& hash, std::uint64_t offset, std::size_t size) const {
-  const std::optional<File> image = open(hash);
-  if (!image) fail(Fault::not_found, "this station has no image of page {}", hash.hex());
-  image->seek(offset);
-  return image->read(size);
 }
 
 // If a power cut undoes the move, the image is only sent again.
 void PageStore::mark_acked(const PageHash& hash) const {
-  if (!exists(waiting_ / hash.hex())) return;
-  make_folder(acked_, 0770);
-  std::filesystem::rename(waiting_ / hash.hex(), acked_ / hash.hex());
+  if (!waiting_.has(hash)) return;
+  make_folder(acked_.path(), 0770);
+  std::filesystem::rename(waiting_.path_of(hash), acked_.path_of(hash));
 }
 
 void PageStore::mark_waiting(const PageHash& hash) const {
-  if (!exists(acked_ / hash.hex())) return;
-  make_folder(waiting_, 0770);
-  std::filesystem::rename(acked_ / hash.hex(), waiting_ / hash.hex());
-  sync_folder(waiting_);
+  if (!acked_.has(hash)) return;
+  make_folder(waiting_.path(), 0770);
+  std::filesystem::rename(acked_.path_of(hash), waiting_.path_of(hash));
+  sync_folder(waiting_.path());
 }
 
 std::vector<PageHash> PageStore::acked() const {
-  std::vector<PageHash> hashes;
-  each_page_in(acked_, [&](const PageHash& hash) { hashes.push_back(hash); });
+  std::vector<PageHash> hashes = acked_.all();
   std::sort(hashes.begin(), hashes.end());
   return hashes;
 }
 
 void PageStore::free_acked(const PageHash& hash) const {
-  std::filesystem::remove(acked_ / hash.hex());
+  std::filesystem::remove(acked_.path_of(hash));
 }
 
 // The agent may be another user; the data folder's own mode keeps strangers out.

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "agent/protocol/ids.hpp"
-#include "platform/files.hpp"
+#include "platform/hash_folder.hpp"
 
 namespace redtag {
 
@@ -31,8 +31,6 @@ class PageStore {
   // The first `limit` of those that the hub has not acked, in order of hash, after `after`.
   std::vector<StoredPage> waiting(std::size_t limit, const PageHash& after = {}) const;
   std::uint64_t count_waiting() const;
-  // Fewer than `size` bytes only at the end. Throws Fault::not_found.
-  std::string read(const PageHash& hash, std::uint64_t offset, std::size_t size) const;
   // Only on the hub's signed word that it has the whole image. A repeat does nothing.
   void mark_acked(const PageHash& hash) const;
   // The hub has lost it. Does nothing if it has been freed.
@@ -44,8 +42,8 @@ class PageStore {
   void free_acked(const PageHash& hash) const;
 
  private:
-  Path waiting_;
-  Path acked_;
+  HashFolder<PageHash> waiting_;
+  HashFolder<PageHash> acked_;
 };
 
 // A copy of an image in the data folder, where the agent can read it, for the length of a `submit`.

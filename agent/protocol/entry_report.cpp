@@ -7,6 +7,17 @@
 
 namespace redtag {
 
+void report_moment(JsonWriter& json, std::string_view key, const Moment& moment) {
+  json.text(key, format_time(moment.time));
+  if (!moment.trusted) json.flag(fmt::format("{}_untrusted", key), true);
+}
+
+void report_halt(JsonWriter& json, const Halt& halt) {
+  json.object("halt").text("id", halt.id).text("cause", halt.cause).text_if_any("by", halt.by);
+  report_moment(json, "at", halt.at);
+  json.end_object();
+}
+
 void report_violations(JsonWriter& json, std::span<const Violation> violations) {
   json.array("error_locations");
   for (auto violation = violations.begin(); violation != violations.end(); ++violation) {
@@ -23,8 +34,7 @@ void report_entry(JsonWriter& json, const Entry& entry) {
   json.number("seen_count", entry.seen_count);
   json.number("failed_corrections", entry.failed_corrections);
   json.text("source_page_hash", entry.page.hex()).text_if_any("job", entry.job);
-  json.text("quarantined_at", format_time(entry.quarantined_at.time));
-  if (!entry.quarantined_at.trusted) json.flag("quarantined_at_untrusted", true);
+  report_moment(json, "quarantined_at", entry.quarantined_at);
   report_violations(json, entry.violations);
 }
 
@@ -43,8 +53,7 @@ void report_candidates(JsonWriter& json, const RuleSet& rules, const Record& rec
 
 void report_history(JsonWriter& json, const Event& event) {
   json.number("seq", number_of(event.sequence)).text("kind", kind_of(event));
-  json.text("at", format_time(event.at.time));
-  if (!event.at.trusted) json.flag("at_untrusted", true);
+  report_moment(json, "at", event.at);
 
   const auto* carried = event.as<Carried>();
   if (const Scan* scan = carried != nullptr ? &carried->scan : event.as<Scan>()) {

@@ -4,8 +4,14 @@
 
 #include "agent/protocol/fold.hpp"
 
-// How entries appear in replies, on a station and at the hub alike.
+// How entries and halts appear in replies, on a station and at the hub alike.
 namespace redtag {
+
+// Adds the member `key` and, if the clock was in doubt, `<key>_untrusted`.
+void report_moment(JsonWriter& json, std::string_view key, const Moment& moment);
+
+// Adds the member `halt`.
+void report_halt(JsonWriter& json, const Halt& halt);
 
 // Adds the members `error_locations` and `errors`.
 void report_violations(JsonWriter& json, std::span<const Violation> violations);

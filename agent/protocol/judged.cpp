@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "agent/protocol/entry_report.hpp"
 #include "agent/protocol/line_identity.hpp"
 
 namespace redtag {
@@ -41,6 +42,25 @@ EntryChange Judged::change(const QuarantineKey& key, const Signature& signature)
           .ledger_fields = fields == LedgerFields{} ? nullptr : &fields,
           .lines = lines_,
           .violations = violations_};
+}
+
+Redrive Judged::result(const QuarantineKey& key) const {
+  return result(key, valid() ? RedriveOutcome::committed : RedriveOutcome::invalid);
+}
+
+Redrive Judged::result(const QuarantineKey& key, RedriveOutcome outcome) const {
+  if (outcome == RedriveOutcome::invalid) return {outcome, key, {}, violations_};
+  Redrive filed{outcome, key};
+  for (const Line& line : lines_) filed.ledger_keys.emplace_back(line.ledger_key);
+  return filed;
+}
+
+void report_redrive(JsonWriter& json, const Redrive& redrive) {
+  json.text("outcome", kRedriveOutcomeNames.of(redrive.outcome));
+  json.text("quarantine_key", redrive.key.hex());
+  if (redrive.outcome == RedriveOutcome::invalid)
+    return report_violations(json, redrive.violations);
+  json.text("ledger_key", redrive.ledger_keys.front()).texts("ledger_keys", redrive.ledger_keys);
 }
 
 }  // namespace redtag

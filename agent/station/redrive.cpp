@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "agent/protocol/judged.hpp"
 #include "agent/station/entries.hpp"
 
 namespace redtag {
@@ -34,17 +33,6 @@ void record_correction(Desk& desk, const Judged& judged, const QuarantineKey& ke
   desk.record(std::move(change));
 }
 
-Redrive filed(RedriveOutcome outcome, const Judged& judged, const QuarantineKey& key) {
-  Redrive result{outcome, key};
-  for (const Line& line : judged.lines()) result.ledger_keys.emplace_back(line.ledger_key);
-  return result;
-}
-
-Redrive result_of(const Judged& judged, const QuarantineKey& key) {
-  return judged.valid() ? filed(RedriveOutcome::committed, judged, key)
-                        : Redrive{RedriveOutcome::invalid, key, {}, judged.violations()};
-}
-
 }  // namespace
 
 Redrive redrive(Desk& desk, const Entry& entry, std::span<const Record> records,
@@ -52,14 +40,14 @@ Redrive redrive(Desk& desk, const Entry& entry, std::span<const Record> records,
   const Judged judged(desk.rules, records);
   if (is_closed(entry.state)) {
     if (is_same_correction(desk, judged, entry.correction)) {
-      return filed(RedriveOutcome::already_committed, judged, entry.key);
+      return judged.result(entry.key, RedriveOutcome::already_committed);
     }
     fail(Fault::refused, "entry {} is closed ({}), and this is not the correction that closed it",
          entry.key.hex(), kEntryStateNames.of(entry.state));
   }
   record_correction(desk, judged, entry.key, signature);
   if (!judged.valid()) escalate_if_poisoned(desk, entry.key);
-  return result_of(judged, entry.key);
+  return judged.result(entry.key);
 }
 
 std::optional<BulkRedrive> BulkRedrive::unfinished(Desk& desk) {
@@ -92,7 +80,7 @@ bool BulkRedrive::advance(Desk& desk, const std::function<void(const Redrive&)>&
       const Scan& scan = *evidence_in(event);
       const Judged unchanged(desk.rules, {&scan.line.record, 1});
       if (unchanged.valid() && !dry_run) record_correction(desk, unchanged, scan.key, {by, reason});
-      report(result_of(unchanged, scan.key));
+      report(unchanged.result(scan.key));
     });
   }
   if (dry_run) return done;

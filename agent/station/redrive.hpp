@@ -6,22 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "agent/protocol/judged.hpp"
 #include "agent/station/desk.hpp"
 
 // The only way out of quarantine and into the ledger.
 namespace redtag {
-
-enum class RedriveOutcome { committed, already_committed, invalid };
-constexpr auto kRedriveOutcomeNames =
-    names_for<RedriveOutcome>("committed", "already_committed", "invalid");
-
-struct Redrive {
-  RedriveOutcome outcome{};
-  QuarantineKey key{};
-  // One for each record, unless the correction is invalid.
-  std::vector<std::string> ledger_keys{};
-  std::vector<Violation> violations{};
-};
 
 // Files all of the correction and closes the entry, or none of it and counts a failed correction.
 // Throws Fault::refused for a different correction of a closed entry.

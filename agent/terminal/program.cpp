@@ -55,7 +55,7 @@ CLI::App* declare(CLI::App& root, const Command& command, Arguments::Values& val
     const std::string first = name.substr(0, space);
     name.erase(0, space + 1);
     const auto made = root.get_subcommands([&](CLI::App* app) { return app->get_name() == first; });
-    parent = made.empty() ? root.add_subcommand(first, name) : made.front();
+    parent = made.empty() ? root.add_subcommand(first, "Subcommands: " + name) : made.front();
     if (!made.empty()) parent->description(parent->get_description() + ", " + name);
   }
   CLI::App* app = parent->add_subcommand(name, std::string(command.summary));

@@ -9,9 +9,12 @@ namespace {
 
 constexpr std::size_t kShortKeyDigits = 12;
 constexpr std::size_t kShownRecordBytes = 2000;
+// OCR output is mostly coordinates, and its fields say more.
+constexpr std::size_t kShownBytesBesideFields = 120;
 
 std::string shown_payload(const Json& holder) {
-  return printable(shortened(holder.bytes("payload"), kShownRecordBytes));
+  const std::size_t limit = holder["fields"] ? kShownBytesBesideFields : kShownRecordBytes;
+  return printable(shortened(holder.bytes("payload"), limit));
 }
 
 std::string labelled(std::string_view label, const std::string& value) {
@@ -27,7 +30,7 @@ std::string view_history_step(const Json& step) {
   if (step["reason"]) text += ": " + shown(step["reason"]);
   text += '\n';
   for (const Json& record : step["records"].elements())
-    text += "    " + shown_payload(record) + '\n';
+    text += "    " + (record["fields"] ? shown(record["fields"]) : shown_payload(record)) + '\n';
   return text;
 }
 
@@ -108,6 +111,17 @@ std::string view_redrive(std::string_view row) {
   if (!others.empty()) text += "The ledger already had:\n";
   for (const Json& line : others) text += "  " + view_ledger_line(line.print());
   return text;
+}
+
+std::string RedriveSum::operator()(std::string_view row) {
+  ++tried_;
+  passed_ += Json::parse(row)["outcome"].text() == "committed" ? 1U : 0U;
+  return {};
+}
+
+std::string RedriveSum::sentence(bool dry_run) const {
+  return fmt::format("{} of {} {} filed under today's rules.", with_commas(passed_),
+                     counted(tried_, "open entry", "open entries"), dry_run ? "would be" : "were");
 }
 
 }  // namespace redtag

@@ -22,4 +22,16 @@ std::string view_entry(std::string_view row);
 std::string view_ledger_line(std::string_view row);
 std::string view_redrive(std::string_view row);
 
+// People see only a sum of the rows of `redrive --all`.
+class RedriveSum {
+ public:
+  // A view that shows nothing.
+  std::string operator()(std::string_view row);
+  std::string sentence(bool dry_run) const;
+
+ private:
+  std::uint64_t tried_ = 0;
+  std::uint64_t passed_ = 0;
+};
+
 }  // namespace redtag

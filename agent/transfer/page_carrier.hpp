@@ -2,10 +2,9 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "agent/protocol/ids.hpp"
-#include "platform/files.hpp"
+#include "platform/hash_folder.hpp"
 
 namespace redtag {
 
@@ -13,20 +12,10 @@ namespace redtag {
 // the hub's receipts back, each named by the page's hash.
 struct PageCarrier {
   PageCarrier(const Path& exports, std::string_view station)
-      : images(exports / (std::string(station) + ".pages")), receipts(images / "receipts") {}
+      : images(exports / (std::string(station) + ".pages")), receipts(images.path() / "receipts") {}
 
-  Path images;
-  Path receipts;
+  HashFolder<PageHash> images;
+  HashFolder<PageHash> receipts;
 };
-
-// The files in `folder` that are named by a hash. None if there is no such folder.
-inline std::vector<PageHash> pages_in(const Path& folder) {
-  std::vector<PageHash> pages;
-  if (!is_directory(folder)) return pages;
-  for (const Path& file : std::filesystem::directory_iterator(folder)) {
-    if (const auto page = PageHash::parse(file.filename().native())) pages.push_back(*page);
-  }
-  return pages;
-}
 
 }  // namespace redtag

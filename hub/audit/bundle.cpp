@@ -99,11 +99,11 @@ void add_rule_sets(Hub& hub, Worksheet& sheet, TarWriter& tar) {
 void add_pages(const PageArchive& pages, Worksheet& sheet, TarWriter& tar) {
   sheet.each_needed(Need::page, [&](const std::string& hex) {
     const PageHash hash = parse_page_hash(hex);
-    const auto image = pages.find(hash);
-    if (!image) return;
-    if (!pages.is_sound(hash)) fail(Fault::damaged, "{} has been changed", image->string());
+    if (!pages.has(hash)) return;
+    const Path image = pages.path_of(hash);
+    if (!pages.is_sound(hash)) fail(Fault::damaged, "{} has been changed", image.string());
     tar.add(std::string(kBundlePages) + hex, [&](const ByteSink& out) {
-      const File file = File::for_reading(*image);
+      const File file = File::for_reading(image);
       for (std::string part; !(part = file.read(std::size_t{1} << 16U)).empty();) out(part);
     });
   });

@@ -5,9 +5,6 @@
 
 namespace redtag::hub {
 
-// Stands for the hub where a station's id would. It has a space, so no station can take it.
-constexpr std::string_view kHubName = "redtag hub";
-
 // By its key or a unique prefix of it.
 FleetEntry entry_named(Database& database, std::string_view prefix);
 

@@ -7,15 +7,14 @@
 // The commands of `redtag-hub`, in the groups in which --help lists them.
 namespace redtag::hub {
 
-constexpr Option kByOption{"--by NAME", "who is doing this (default: the login name)"};
-constexpr Option kReasonOption{"--reason TEXT", "why; it is kept in the trail"};
-constexpr Option kNeededReason{kReasonOption.usage, kReasonOption.help, true};
 constexpr Option kWaitOption{"--wait SECONDS", "wait for the results; exit 0 only if all succeed"};
 
 std::vector<Command> setup_commands();
 std::vector<Command> people_commands();
 std::vector<Command> record_commands();
+std::vector<Command> journal_file_commands();
 std::vector<Command> fleet_commands();
+std::vector<Command> rules_commands();
 std::vector<Command> oversight_commands();
 
 // A command's `run`, from one that wants an Office.
@@ -29,8 +28,5 @@ int in_office(const Arguments& arguments) {
 // results. Returns the exit status.
 int follow_commands(Office& office, const std::vector<std::uint64_t>& ids,
                     std::optional<std::uint64_t> default_wait = {});
-
-// Receives, acks and sends commands, until SIGINT or SIGTERM.
-int run_service(Office& office);
 
 }  // namespace redtag::hub

@@ -1,11 +1,9 @@
 #include <thread>
 
-#include "agent/lists/list_store.hpp"
 #include "hub/cli/commands.hpp"
 #include "hub/cli/fleet_views.hpp"
 #include "hub/cli/orders.hpp"
 #include "hub/commands/command_queue.hpp"
-#include "hub/commands/rollout.hpp"
 #include "hub/queries/reports.hpp"
 #include "hub/trust/authority.hpp"
 
@@ -13,25 +11,11 @@ namespace redtag::hub {
 namespace {
 
 constexpr Milliseconds kBetweenLooks{20};
-constexpr std::uint64_t kDryRunWaitSeconds = 30;
-
-constexpr Option kGroupOption{"--group NAME", "the stations in this group"};
-constexpr Option kStationOption{"--station ID", "this station"};
-constexpr Option kEveryStation{"--all", "every station"};
 
 bool leaves_halted(const QueuedCommand& command) {
   if (command.name != kCommandNames.of(CommandName::resume)) return false;
   const auto rows = Json::parse(command.reply)["rows"].elements();
   return !rows.empty() && rows.back()["state"].text_or() == "halted";
-}
-
-// Never every station by default: rules are not to reach the whole fleet by an oversight.
-std::string rules_target(const Arguments& arguments) {
-  const std::array given{arguments.has("station"), arguments.has("group"), arguments.has("all")};
-  if (std::ranges::count(given, true) != 1)
-    fail(Fault::usage, "give one of --station, --group and --all");
-  if (arguments.has("group")) return '@' + arguments.text("group");
-  return arguments.has("all") ? "all" : arguments.text("station");
 }
 
 int run_stations(Office& office) {
@@ -104,44 +88,6 @@ int run_cancel(Office& office) {
   return as_asked ? kExitDone : kExitFailed;
 }
 
-int run_lists_add(Office& office) {
-  const std::string name = office.arguments.text("FILE");
-  const std::string list =
-      read_site_list(name == "-" ? File::standard_input() : File::for_reading(name),
-                     office.arguments.text("column"));
-  const std::string hash = add_list(office.hub, list, office.signature()).hex();
-  office.tell(
-      [&](JsonWriter& json) { json.text("sha256", hash).number("values", SiteList(list).size()); },
-      hash);
-  return kExitDone;
-}
-
-int run_rules_push(Office& office) {
-  const Arguments& arguments = office.arguments;
-  const Push push{rules_target(arguments), arguments.has("force"), arguments.has("dry-run")};
-  const auto queued = push_rules(office.hub, rules_in(office.hub, arguments.text("FILE")), push,
-                                 office.signature());
-  return follow_commands(office, queued,
-                         push.dry_run ? std::optional(kDryRunWaitSeconds) : std::nullopt);
-}
-
-int run_rules_rollback(Office& office) {
-  return follow_commands(
-      office, roll_back_rules(office.hub, rules_target(office.arguments), office.signature()));
-}
-
-int run_rules_show(Office& office) {
-  const std::string name = office.arguments.text("WHICH");
-  const auto hash = RulesHash::parse(name);
-  const std::string text = hash ? rules_text(office.hub, *hash) : rules_text_of(office.hub, name);
-  office.print(view_rules, [&](const Rows& rows) {
-    rows([&](JsonWriter& json) {
-      json.text("rules", RulesHash{sha256({text})}.hex()).bytes("text", text);
-    });
-  });
-  return kExitDone;
-}
-
 }  // namespace
 
 int follow_commands(Office& office, const std::vector<std::uint64_t>& ids,
@@ -172,7 +118,7 @@ std::vector<Command> fleet_commands() {
        {{"TARGET", "a station, @GROUP or all"},
         {"[NAME]",
          "status, halt, resume, redrive, dismiss, set-config, resync, verify or diagnose"},
-        {kGroupOption.usage, "in place of TARGET"},
+        {"--group NAME", "in place of TARGET"},
         {"--key KEY", "redrive, dismiss: the entry"},
         {"--record FILE", "redrive: the correction"},
         {"--all", "redrive: every open entry, unchanged, under today's rules"},
@@ -188,7 +134,7 @@ std::vector<Command> fleet_commands() {
        in_office<run_command>},
       {"commands",
        "List the commands that have no result yet",
-       {{"--all", "the finished ones too"}, {kStationOption.usage, "only this station's"}},
+       {{"--all", "the finished ones too"}, {"--station ID", "only this station's"}},
        "redtag-hub commands",
        in_office<run_commands>},
       {"cancel",
@@ -199,37 +145,6 @@ std::vector<Command> fleet_commands() {
         kByOption},
        "redtag-hub cancel 12",
        in_office<run_cancel>},
-      {"lists add",
-       "Keep a site list, and print the hash by which a rule set names it",
-       {{"FILE", "one value a line, or a CSV file; - is standard input"},
-        {"--column NAME", "the heading of the CSV column that has the values"},
-        kReasonOption,
-        kByOption},
-       "redtag-hub lists add fleet.csv --column Registration",
-       in_office<run_lists_add>},
-      {"rules push",
-       "Give stations a rule set, and the site lists that it names",
-       {{"FILE", "a JSON Schema"},
-        kStationOption,
-        kGroupOption,
-        kEveryStation,
-        {"--dry-run", "only ask what would change; waits 30 s by default"},
-        {"--force", "even if it would have halted a station on records that it accepted"},
-        kWaitOption,
-        kReasonOption,
-        kByOption},
-       "redtag-hub rules push part145.json --group denver --dry-run",
-       in_office<run_rules_push>},
-      {"rules rollback",
-       "Give stations the rules that they had before",
-       {kStationOption, kGroupOption, kEveryStation, kWaitOption, kReasonOption, kByOption},
-       "redtag-hub rules rollback --group denver",
-       in_office<run_rules_rollback>},
-      {"rules show",
-       "Print a rule set",
-       {{"WHICH", "a station, or a rule set's hash"}},
-       "redtag-hub rules show hangar-1",
-       in_office<run_rules_show>},
       {"rejected",
        "List the latest messages that were set aside",
        {},

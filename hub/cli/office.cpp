@@ -49,8 +49,7 @@ RuleSet rules_in(const Hub& hub, const Path& file) {
 }
 
 CorrectionText correction_in(const std::string& name) {
-  const File file = name == "-" ? File::standard_input() : File::for_reading(name);
-  return {file.read(kMaxRecordBytes + 1), format_of_file(name), FormatOptions{}};
+  return {open_input(name).read(kMaxRecordBytes + 1), format_of_file(name), FormatOptions{}};
 }
 
 }  // namespace redtag::hub

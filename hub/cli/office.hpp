@@ -1,8 +1,8 @@
 #pragma once
 
 #include "agent/formats/correction_text.hpp"
+#include "agent/terminal/options.hpp"
 #include "agent/terminal/output.hpp"
-#include "agent/terminal/program.hpp"
 #include "hub/core/hub.hpp"
 
 namespace redtag::hub {

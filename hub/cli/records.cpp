@@ -4,12 +4,10 @@
 #include "hub/core/page_archive.hpp"
 #include "hub/decisions/decisions.hpp"
 #include "hub/queries/reports.hpp"
-#include "hub/sync/transfer.hpp"
 
 namespace redtag::hub {
 namespace {
 
-constexpr Option kKeyWord{"KEY", "a quarantine key, or a unique start of one"};
 constexpr Option kRulesOption{"--rules FILE", "judge by these (default: the station's rules)"};
 
 Decider decider_in(const Office& office) {
@@ -37,7 +35,7 @@ int run_show(Office& office) {
     PageArchive(office.hub.folder).copy(page_of(office.hub, key), office.arguments.text("page"));
   }
   if (office.arguments.has("raw")) {
-    office.output.bytes(payload_of(office.hub, key));
+    office.output.evidence(payload_of(office.hub, key));
   } else {
     office.print(view_fleet_entry, [&](const Rows& rows) { show_entry(office.hub, key, rows); });
   }
@@ -46,16 +44,11 @@ int run_show(Office& office) {
 
 int run_redrive_all(Office& office) {
   const bool dry_run = office.arguments.has("dry-run");
-  std::uint64_t passed = 0;
-  const View count = [&](std::string_view row) {
-    passed += Json::parse(row)["outcome"].text() == "committed" ? 1U : 0U;
-    return std::string();
-  };
-  office.print(
-      count, [&](const Rows& rows) { redrive_all(office.hub, dry_run, decider_in(office), rows); });
-  office.output.say(
-      fmt::format("{} {} of {}.", dry_run ? "Would file" : "Filed", with_commas(passed),
-                  counted(office.output.rows_printed(), "open entry", "open entries")));
+  RedriveSum sum;
+  office.print(std::ref(sum), [&](const Rows& rows) {
+    redrive_all(office.hub, dry_run, decider_in(office), rows);
+  });
+  office.output.say(sum.sentence(dry_run));
   return kExitDone;
 }
 
@@ -140,39 +133,6 @@ int run_trail(Office& office) {
   return kExitDone;
 }
 
-int run_export(Office& office) {
-  const View view = [](std::string_view row) {
-    const Json file = Json::parse(row);
-    return fmt::format("{}: {}\n", shown(file["file"]), counted(file["events"].number(), "event"));
-  };
-  office.print(view, [&](const Rows& rows) {
-    export_journals(office.hub, office.arguments.text("FOLDER"), office.arguments.text("station"),
-                    rows);
-  });
-  return kExitDone;
-}
-
-int run_import(Office& office) {
-  const Arguments& arguments = office.arguments;
-  const std::string file = arguments.text("FILE");
-  const Import import{file, arguments.has("ack") ? arguments.text("ack") : file + ".ack",
-                      arguments.text("vouch-for")};
-  std::string row;
-  import_journal(office.hub, import, office.signature(),
-                 [&](const Fill& fill) { row = json_object(fill); });
-  const Json done = Json::parse(row);
-  const std::uint64_t pages = done["pages"].number();
-  office.output.rows(row + '\n', [&](std::string_view) {
-    return fmt::format("The hub holds {} up to event {}{}. On the station: redtag ack {}\n",
-                       shown(done["station_id"]), done["sequence"].number(),
-                       pages > 0 ? ", and " + counted(pages, "page image") : "",
-                       shown(done["ack"]));
-  });
-  const std::vector<std::string> problems = done["page_problems"].texts();
-  for (const std::string& problem : problems) office.output.warn(problem);
-  return problems.empty() ? kExitDone : kExitFailed;
-}
-
 }  // namespace
 
 std::vector<Command> record_commands() {
@@ -242,20 +202,6 @@ std::vector<Command> record_commands() {
        {},
        "redtag-hub trail",
        in_office<run_trail>},
-      {"export",
-       "Write every journal as a portable file",
-       {{"FOLDER", "where to write them"}, {"--station ID", "only this station's"}},
-       "redtag-hub export archive",
-       in_office<run_export>},
-      {"import",
-       "Take a station's exported journal, and write its ack",
-       {{"FILE", "what `redtag export` wrote"},
-        {"--ack FILE", "where to write the ack (default: FILE.ack)"},
-        {"--vouch-for STATION", "take it as this station's although its key did not sign it"},
-        kReasonOption,
-        kByOption},
-       "redtag-hub import /media/stick/hangar-1.redtag",
-       in_office<run_import>},
   };
 }
 

@@ -1,4 +1,5 @@
 #include "hub/cli/commands.hpp"
+#include "hub/service/service.hpp"
 #include "hub/trust/enrolment.hpp"
 
 namespace redtag::hub {
@@ -49,6 +50,13 @@ int run_enroll(Office& office) {
       [&](JsonWriter& json) { json.text("station_id", enrolment.station).text("config", config); },
       fmt::format("Enrolled {}. Copy {} to the station; there, run `redtag run --config {}`.",
                   enrolment.station, enrolment.out.string(), config));
+  return kExitDone;
+}
+
+int run_service(Office& office) {
+  const Arguments& arguments = office.arguments;
+  run_hub(office.hub,
+          {arguments.text("listen"), arguments.text("tls-certificate"), arguments.text("tls-key")});
   return kExitDone;
 }
 

@@ -72,6 +72,7 @@ ListHash add_list(Hub& hub, std::string_view list, const Signature& signature) {
   const ListHash hash = ListStore(hub.folder.root).add(list);
   const std::size_t values = SiteList(list).size();
   Trail::write(hub, [&](Trail& trail) {
+    hub.database.files.add(hash);
     trail.note("list_added", signature,
                [&](JsonWriter& json) { json.text("sha256", hash.hex()).number("values", values); });
   });

@@ -1,4 +1,4 @@
-redtag_folder(hub_console USES hub_audit hub_decisions hub_oversight http tls)
+redtag_folder(hub_console USES hub_audit hub_decisions hub_oversight hub_trust http tls)
 
 # Every file in assets/ is compiled in, with a table of them by path.
 file(GLOB assets CONFIGURE_DEPENDS assets/*)

@@ -60,9 +60,9 @@ HttpResponse file_response(File file, std::string_view content_type, std::string
 
 std::string_view image_status(Hub& hub, const PageHash& hash) {
   if (hash.empty()) return "none";
-  const auto path = PageArchive(hub.folder).find(hash);
-  if (!path) return "missing";
-  return kind_of_file(*path).content_type == kOpaqueType ? "download" : "inline";
+  const PageArchive archive(hub.folder);
+  if (!archive.has(hash)) return "missing";
+  return kind_of_file(archive.path_of(hash)).content_type == kOpaqueType ? "download" : "inline";
 }
 
 // It is written out first, so that a slow reader holds no view of the database.
@@ -88,14 +88,14 @@ HttpResponse get_audit(Hub& hub, const Call& call) {
 HttpResponse get_page(Hub& hub, const Call& call) {
   const PageArchive archive(hub.folder);
   const PageHash hash = PageHash::parse(call.id).value_or(PageHash{});
-  const auto path = archive.find(hash);
-  if (!path) fail(Fault::not_found, "the hub has no image of that page");
+  if (!archive.has(hash)) fail(Fault::not_found, "the hub has no image of that page");
   if (!archive.is_sound(hash)) {
     fail(Fault::damaged, "the image of page {} has been changed", hash.hex());
   }
-  const FileKind& kind = kind_of_file(*path);
+  const Path path = archive.path_of(hash);
+  const FileKind& kind = kind_of_file(path);
   const std::string name = fmt::format("page-{}.{}", hash.hex().substr(0, 12), kind.extension);
-  return file_response(File::for_reading(*path), kind.content_type,
+  return file_response(File::for_reading(path), kind.content_type,
                        kind.content_type == kOpaqueType ? saved_as(name) : "");
 }
 

@@ -3,6 +3,7 @@
 #include "hub/queries/console_queries.hpp"
 #include "hub/queries/reports.hpp"
 #include "hub/trust/users.hpp"
+#include "platform/prometheus.hpp"
 
 namespace redtag::hub {
 namespace {

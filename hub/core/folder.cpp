@@ -1,9 +1,15 @@
 #include "hub/core/folder.hpp"
 
+#include "platform/folder_owner.hpp"
 #include "platform/json.hpp"
 #include "platform/json_writer.hpp"
 
 namespace redtag::hub {
+
+void Folder::write(const Path& file, std::string_view bytes, mode_t mode) const {
+  const AsFolderOwner owner(root);
+  replace_file(file, bytes, mode);
+}
 
 Settings Settings::read(const Folder& folder) {
   const std::string text = read_file(folder.settings(), std::size_t{1} << 20U);
@@ -17,35 +23,7 @@ Settings Settings::read(const Folder& folder) {
 void Settings::write(const Folder& folder) const {
   const std::string text =
       json_object([&](JsonWriter& json) { json.text("url", url).texts("hosts", hosts); });
-  replace_file(folder.settings(), text + '\n');
-}
-
-PrivateKey CommandKeys::named(const std::string& id) {
-  if (const auto found = loaded_.find(id); found != loaded_.end()) return found->second;
-  if (!has(id)) return newest();
-  return loaded_.emplace(id, PrivateKey::from_file(kept() / (id + ".key"))).first->second;
-}
-
-// The id comes from a station, so it must be hex before it may be a file name.
-bool CommandKeys::has(const std::string& id) const {
-  return from_hex(id) && std::filesystem::exists(kept() / (id + ".key"));
-}
-
-std::vector<PublicKey> CommandKeys::all() const {
-  std::vector<PublicKey> keys;
-  for (const Path& file : std::filesystem::directory_iterator(kept())) {
-    if (file.extension() == ".key") keys.push_back(PrivateKey::from_file(file).public_key());
-  }
-  return keys;
-}
-
-PublicKey CommandKeys::add() {
-  const PrivateKey key = PrivateKey::generate();
-  make_folder(kept(), 0700);
-  replace_file(kept() / (key.public_key().id() + ".key"), key.pem(), kPrivateFile);
-  replace_file(root_ / "command.key", key.pem(), kPrivateFile);
-  replace_file(root_ / "command.pub", key.public_key().pem(), kPublicFile);
-  return key.public_key();
+  folder.write(folder.settings(), text + '\n');
 }
 
 }  // namespace redtag::hub

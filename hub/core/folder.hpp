@@ -1,10 +1,8 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
-#include "platform/crypto/keys.hpp"
 #include "platform/files.hpp"
 
 namespace redtag::hub {
@@ -22,7 +20,6 @@ struct Folder {
   Path verify_failure() const { return root / "verify.failed"; }
   Path run_lock() const { return root / "run.lock"; }
   Path pages() const { return root / "pages"; }
-  Path lists() const { return root / "lists"; }
   // Page images that are still on their way. A backup needs none of them.
   Path incoming() const { return root / "incoming"; }
   // These exist only where the hub is its own certificate authority.
@@ -32,6 +29,10 @@ struct Folder {
   // "ca", "hub" or "broker".
   Path certificate(std::string_view whose) const { return root / (std::string(whose) + ".pem"); }
   Path key(std::string_view whose) const { return root / (std::string(whose) + ".key"); }
+
+  // Replaces one of its files as the folder's owner would, so that the service can open what an
+  // administrator's command wrote.
+  void write(const Path& file, std::string_view bytes, mode_t mode = 0640) const;
 };
 
 // hub.json.
@@ -43,28 +44,6 @@ struct Settings {
 
   static Settings read(const Folder& folder);
   void write(const Folder& folder) const;
-};
-
-// The keys that sign acks and commands. None is ever deleted: a station that has been away for a
-// year still trusts only an old one.
-class CommandKeys {
- public:
-  explicit CommandKeys(const Folder& folder) : root_(folder.root) {}
-
-  // Read each time, since another process may have replaced it.
-  PrivateKey newest() const { return PrivateKey::from_file(root_ / "command.key"); }
-  // The newest, if the hub has none with that id.
-  PrivateKey named(const std::string& id);
-  bool has(const std::string& id) const;
-  std::vector<PublicKey> all() const;
-  // Makes a new newest.
-  PublicKey add();
-
- private:
-  Path kept() const { return root_ / "command-keys"; }
-
-  Path root_;
-  std::map<std::string, PrivateKey> loaded_;
 };
 
 }  // namespace redtag::hub

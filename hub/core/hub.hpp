@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "hub/core/folder.hpp"
+#include "hub/core/command_keys.hpp"
 #include "hub/database/database.hpp"
 #include "platform/clock.hpp"
 #include "platform/json_writer.hpp"

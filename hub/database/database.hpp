@@ -8,6 +8,7 @@
 #include "hub/database/block_tables.hpp"
 #include "hub/database/command_tables.hpp"
 #include "hub/database/console_tables.hpp"
+#include "hub/database/file_tables.hpp"
 #include "hub/database/ledger_tables.hpp"
 #include "hub/database/quarantine_tables.hpp"
 #include "hub/database/queue_tables.hpp"
@@ -49,6 +50,7 @@ class Database {
   Seals seals{sql_};
   AlertTables alerts{sql_};
   BlockTables blocks{sql_};
+  FileTables files{sql_};
   LedgerTables ledger{sql_};
   QuarantineTables quarantine{sql_};
   QueueTables queue{sql_};

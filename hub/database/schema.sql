@@ -205,6 +205,10 @@ CREATE INDEX commands_by_station ON commands (station, id);
 CREATE INDEX commands_pending ON commands (station, turn, id) WHERE state IN ('queued', 'sent');
 CREATE UNIQUE INDEX commands_by_nonce ON commands (nonce);
 
+CREATE TABLE pages (hash BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+CREATE TABLE lists (hash BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
+
 CREATE TABLE alerts (
   id TEXT PRIMARY KEY,
   kind TEXT NOT NULL,

@@ -5,6 +5,9 @@
 
 namespace redtag::hub {
 
+// Stands for the hub where a station's id would. It has a space, so no station can take it.
+constexpr std::string_view kHubName = "redtag hub";
+
 struct EnrolledStation {
   std::string id{};
   // When its heartbeat is overdue.

@@ -11,8 +11,9 @@
 namespace redtag::hub {
 namespace {
 
+using enum RedriveOutcome;
+
 constexpr std::uint64_t kEntriesPerCommit = 2000;
-constexpr std::size_t kExistingLinesShown = 50;
 
 // Compiles each station's rules once.
 class RulesByStation {
@@ -30,19 +31,6 @@ class RulesByStation {
   std::optional<RuleSet> given_;
   std::map<std::string, RuleSet> compiled_;
 };
-
-void report_ledger_keys(JsonWriter& json, const Judged& judged) {
-  json.text("ledger_key", judged.lines().front().ledger_key).array("ledger_keys");
-  for (const Line& line : judged.lines()) json.text({}, line.ledger_key);
-  json.end_array();
-}
-
-void report_judged(JsonWriter& json, const QuarantineKey& key, const Judged& judged,
-                   std::string_view outcome) {
-  json.text("outcome", outcome).text("quarantine_key", key.hex());
-  if (outcome == "invalid") return report_violations(json, judged.violations());
-  report_ledger_keys(json, judged);
-}
 
 void report_existing_lines(JsonWriter& json, Database& database, const Judged& judged) {
   std::set<std::string_view> keys;
@@ -110,14 +98,15 @@ bool redrive(Hub& hub, std::string_view key, std::span<const Record> records,
     const RuleSet rules = RulesByStation(hub, decider).of(reader_of(database, entry));
     const Judged judged(rules, records);
     if (is_committed_already(database, entry, judged)) {
-      return answer(
-          [&](JsonWriter& json) { report_judged(json, entry.key, judged, "already_committed"); });
+      return answer([&](JsonWriter& json) {
+        report_redrive(json, judged.result(entry.key, already_committed));
+      });
     }
 
     valid = judged.valid();
     if (valid) refuse_taken_out(database, judged, rules);
     answer([&](JsonWriter& json) {
-      report_judged(json, entry.key, judged, valid ? "committed" : "invalid");
+      report_redrive(json, judged.result(entry.key));
       if (valid) report_existing_lines(json, database, judged);
     });
     keep_rules(hub, trail, rules, decider.signature);
@@ -139,7 +128,8 @@ void check_correction(Hub& hub, std::string_view key, std::span<const Record> re
     const Judged judged(rules, records);
     report_violations(json.flag("valid", judged.valid()), judged.violations());
     if (!judged.valid()) return;
-    report_ledger_keys(json, judged);
+    const std::vector<std::string> keys = judged.result(entry.key).ledger_keys;
+    json.text("ledger_key", keys.front()).texts("ledger_keys", keys);
     report_existing_lines(json, database, judged);
   });
 }
@@ -162,7 +152,7 @@ void accept_as_written(Hub& hub, std::string_view key, const Signature& signatur
           "written; correct this one or dismiss it");
     }
     answer([&](JsonWriter& json) {
-      report_judged(json, entry.key, judged, again ? "already_committed" : "committed");
+      report_redrive(json, judged.result(entry.key, again ? already_committed : committed));
       json.flag("override", !judged.valid());
     });
     if (again) return;
@@ -188,7 +178,7 @@ void redrive_all(Hub& hub, bool dry_run, const Decider& decider, const Rows& row
         const RuleSet& rules = rules_by_station.of(evidence->station);
         const Judged judged(rules, {&record, 1});
         answer([&](JsonWriter& json) {
-          report_judged(json, entry.key, judged, judged.valid() ? "committed" : "invalid");
+          report_redrive(json, judged.result(entry.key));
           if (dry_run) json.flag("dry_run", true);
         });
         if (!judged.valid() || dry_run) continue;

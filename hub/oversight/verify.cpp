@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
-
+#include "agent/lists/list_store.hpp"
 #include "agent/protocol/messages.hpp"
 #include "hub/books/books.hpp"
+#include "hub/core/page_archive.hpp"
+#include "platform/log.hpp"
 
 namespace redtag::hub {
 namespace {
@@ -62,24 +63,27 @@ Checked fold_again(Database& database, Database& again) {
   return checked;
 }
 
-// Returns how many files the folder has that are named by a hash.
-std::uint64_t check_named_by_hash(const Path& folder) {
-  if (!exists(folder)) return 0;
-  std::uint64_t sound = 0;
-  std::uint64_t damaged = 0;
-  Path example;
-  for (const Path& file : std::filesystem::directory_iterator(folder)) {
-    const auto hash = PageHash::parse(file.filename().native());
-    if (!hash) continue;
-    if (sha256_of_file(file) == hash->digest) {
-      ++sound;
-    } else if (damaged++ == 0) {
-      example = file;
+// Returns how many files the folder has. `each_taken` visits those that it must have.
+template <typename Name>
+std::uint64_t check_files(const HashFolder<Name>& folder, const auto& each_taken) {
+  std::uint64_t files = 0;
+  std::uint64_t faults = 0;
+  std::string first;
+  const auto note = [&](const Name& name, std::string_view fault) {
+    if (faults++ == 0) first = fmt::format("{} {}", folder.path_of(name).string(), fault);
+  };
+  folder.each([&](const Name& name) {
+    ++files;
+    if (!is_regular_file(folder.path_of(name)) || !folder.is_sound(name)) {
+      note(name, "does not have the hash that it is named by");
     }
-  }
-  if (damaged == 0) return sound;
-  fail(Fault::damaged, "{} does not have the hash that it is named by ({} in that folder)",
-       example.string(), counted(damaged, "such file"));
+  });
+  each_taken([&](const Name& name) {
+    if (!folder.has(name)) note(name, "has been removed");
+  });
+  if (faults == 0) return files;
+  fail(Fault::damaged, "{}; copy it back from a backup ({} in that folder)", first,
+       counted(faults, "damaged or missing file"));
 }
 
 }  // namespace
@@ -106,8 +110,10 @@ void verify(Hub& hub, const Rows& rows) {
       fail(Fault::damaged, "rows of these tables were changed, but not by the hub: {}",
            fmt::join(broken, ", "));
     }
-    const std::uint64_t pages = check_named_by_hash(hub.folder.pages());
-    const std::uint64_t lists = check_named_by_hash(hub.folder.lists());
+    const std::uint64_t pages =
+        check_files(PageArchive(hub.folder), [&](auto visit) { database.files.each_page(visit); });
+    const std::uint64_t lists = check_files(ListStore(hub.folder.root),
+                                            [&](auto visit) { database.files.each_list(visit); });
     rows([&](JsonWriter& json) {
       json.flag("ok", true).number("blocks", checked.blocks).number("events", checked.events);
       json.number("waiting_blocks", checked.waiting).number("gaps", checked.gaps);
@@ -127,7 +133,11 @@ void remembering_failure(const Folder& folder, const std::function<void()>& chec
     std::filesystem::remove(folder.verify_failure(), unwritable);
   } catch (const Error& error) {
     if (error.fault() != Fault::damaged && error.fault() != Fault::malformed) throw;
-    std::ofstream(folder.verify_failure()) << shortened(error.what(), 1000);
+    try {
+      folder.write(folder.verify_failure(), shortened(error.what(), 1000));
+    } catch (const Error& failure) {
+      log(LogLevel::warning, "verify.not_noted", failure.what());
+    }
     throw;
   }
 }

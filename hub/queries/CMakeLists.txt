@@ -1,1 +1,1 @@
-redtag_folder(hub_queries USES hub_sync hub_trust)
+redtag_folder(hub_queries USES hub_sync)

@@ -1,8 +1,9 @@
+#include "agent/protocol/entry_report.hpp"
 #include "hub/books/books.hpp"
 #include "hub/queries/reports.hpp"
 #include "hub/sync/chain.hpp"
 #include "hub/sync/station_view.hpp"
-#include "hub/trust/authority.hpp"
+#include "platform/crypto/certificate.hpp"
 
 namespace redtag::hub {
 namespace {
@@ -76,8 +77,7 @@ std::string_view members_of(std::string_view object) {
 
 void report_halt(JsonWriter& json, const EnrolledStation& station) {
   if (const std::optional<Halt>& halt = station.tally.halt) {
-    json.object("halt").text("id", halt->id).text("cause", halt->cause).text_if_any("by", halt->by);
-    json.text("at", format_time(halt->at.time)).end_object();
+    redtag::report_halt(json, *halt);
   } else if (const Json cause = Json::parse(station.report)["halt"]["cause"];
              cause && report_is_current(station)) {
     json.object("halt").text("cause", cause.text()).end_object();

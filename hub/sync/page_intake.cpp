@@ -5,6 +5,16 @@
 #include "platform/log.hpp"
 
 namespace redtag::hub {
+namespace {
+
+// Comes before each receipt, on which a station may free its copy.
+void note_kept(Hub& hub, const PageHash& page) {
+  // The hub may have been killed between the image's move and its sync.
+  sync_folder(hub.folder.pages());
+  hub.database.write([&] { hub.database.files.add(page); });
+}
+
+}  // namespace
 
 Receipt receive_page_part(const Folder& folder, std::string_view station, const Part& part) {
   const PageArchive archive(folder);
@@ -13,6 +23,7 @@ Receipt receive_page_part(const Folder& folder, std::string_view station, const 
   const Path draft = folder.incoming() / fmt::format("{}-{}", hash.hex(), station);
   Receipt receipt = receive_part(part, {draft, [&] { return archive.is_sound(hash); },
                                         [&](const Path& whole) { archive.adopt(hash, whole); }});
+  if (receipt.whole) sync_folder(folder.pages());
   if (!receipt.problem.empty()) {
     log(LogLevel::warning, "page.refused", fmt::format("{}: {}", station, receipt.problem));
   }
@@ -21,21 +32,22 @@ Receipt receive_page_part(const Folder& folder, std::string_view station, const 
 
 Roll answer_roll(const Folder& folder, Roll roll) {
   const PageArchive archive(folder);
-  std::erase_if(roll.pages, [&](const PageHash& page) { return archive.find(page).has_value(); });
+  std::erase_if(roll.pages, [&](const PageHash& page) { return archive.has(page); });
   return roll;
 }
 
-ImportedPages import_pages(const Folder& folder, const PageCarrier& from, const PageCarrier& back,
+ImportedPages import_pages(Hub& hub, const PageCarrier& from, const PageCarrier& back,
                            const std::function<std::string(const Receipt&)>& sign) {
-  const PageArchive archive(folder);
+  const PageArchive archive(hub.folder);
   ImportedPages imported;
-  for (const PageHash& page : pages_in(from.images)) {
+  for (const PageHash& page : from.images.all()) {
     try {
-      if (!archive.is_sound(page)) archive.add(page, from.images / page.hex());
+      if (!archive.is_sound(page)) archive.add(page, from.images.path_of(page));
+      note_kept(hub, page);
       const Receipt receipt{
-          .file = page.digest, .held = file_size(*archive.find(page)), .whole = true};
-      make_folder(back.receipts, 0755);
-      replace_file(back.receipts / page.hex(), sign(receipt) + '\n', kPublicFile);
+          .file = page.digest, .held = file_size(archive.path_of(page)), .whole = true};
+      make_folder(back.receipts.path(), 0755);
+      replace_file(back.receipts.path_of(page), sign(receipt) + '\n', kPublicFile);
       ++imported.taken;
     } catch (const Error& error) {
       imported.problems.emplace_back(error.what());

@@ -2,7 +2,7 @@
 
 #include "agent/protocol/parts.hpp"
 #include "agent/transfer/page_carrier.hpp"
-#include "hub/core/folder.hpp"
+#include "hub/core/hub.hpp"
 
 // How page images come to the hub: on a station's `page` topic, or beside an exported file.
 namespace redtag::hub {
@@ -17,7 +17,7 @@ struct ImportedPages {
 };
 
 // Takes the images in one carrier, and writes their receipts into another, or the same.
-ImportedPages import_pages(const Folder& folder, const PageCarrier& from, const PageCarrier& back,
+ImportedPages import_pages(Hub& hub, const PageCarrier& from, const PageCarrier& back,
                            const std::function<std::string(const Receipt&)>& sign);
 
 }  // namespace redtag::hub

@@ -1,8 +1,8 @@
 #include "hub/trust/authority.hpp"
 
-#include "hub/books/quarantine.hpp"
 #include "hub/commands/trail.hpp"
 #include "hub/trust/broker_config.hpp"
+#include "platform/folder_owner.hpp"
 #include "platform/mqtt/broker_url.hpp"
 
 namespace redtag::hub {
@@ -26,7 +26,7 @@ void issue_own_certificates(const Folder& folder, const Settings& settings, Time
                             std::uint64_t days) {
   const auto issue = [&](std::string_view whose, const CertificateRequest& request) {
     const PublicKey key = PrivateKey::from_file(folder.key(whose)).public_key();
-    replace_file(folder.certificate(whose),
+    folder.write(folder.certificate(whose),
                  issue_certificate(folder, request, key, now, days).pem(), kPublicFile);
   };
   issue("hub", {Use::client, std::string(kHubName)});
@@ -35,13 +35,13 @@ void issue_own_certificates(const Folder& folder, const Settings& settings, Time
 
 void make_authority(const Folder& folder, const Settings& settings, Time now) {
   for (const std::string_view whose : {"ca", "hub", "broker"}) {
-    replace_file(folder.key(whose), PrivateKey::generate().pem(), kPrivateFile);
+    folder.write(folder.key(whose), PrivateKey::generate().pem(), kPrivateFile);
   }
   // Two hubs' authorities must not share a name.
   const CertificateRequest request{Use::authority, "redtag authority " + to_hex(random_bytes(4))};
   const Certificate authority = Certificate::self_signed(
       dated(request, now, kAuthorityDays), PrivateKey::from_file(folder.authority_key()));
-  replace_file(folder.certificate("ca"), authority.pem(), kPublicFile);
+  folder.write(folder.certificate("ca"), authority.pem(), kPublicFile);
   issue_own_certificates(folder, settings, now, kDefaultCertificateDays);
 }
 
@@ -52,9 +52,9 @@ void copy_site_certificates(const Folder& folder, const InitOptions& options) {
   }
   const std::string authority = Certificate::from_file(options.ca).pem();
   const std::string certificate = Certificate::from_file(options.certificate).pem();
-  replace_file(folder.key("hub"), read_file(options.key, std::size_t{1} << 20U), kPrivateFile);
-  replace_file(folder.certificate("ca"), authority, kPublicFile);
-  replace_file(folder.certificate("hub"), certificate, kPublicFile);
+  folder.write(folder.key("hub"), read_file(options.key, std::size_t{1} << 20U), kPrivateFile);
+  folder.write(folder.certificate("ca"), authority, kPublicFile);
+  folder.write(folder.certificate("hub"), certificate, kPublicFile);
 }
 
 std::string url_for(const std::string& host, std::uint16_t port) {
@@ -93,13 +93,14 @@ void init_hub(const Path& root, const InitOptions& options, const Clock& clock,
     }
     const BrokerUrl broker = check_broker_url(settings.url);
     make_authority(folder, settings, clock.now());
-    replace_file(folder.broker_acl(), mosquitto_acl({}));
-    replace_file(folder.broker_config(), mosquitto_config(folder, broker.host, broker.port));
+    folder.write(folder.broker_acl(), mosquitto_acl({}));
+    folder.write(folder.broker_config(), mosquitto_config(folder, broker.host, broker.port));
   } else {
     copy_site_certificates(folder, options);
   }
   const PublicKey command_key = CommandKeys(folder).add();
   settings.write(folder);
+  const AsFolderOwner owner(folder.root);
   Database::create(folder.database());
 
   Hub hub(folder.root, clock);
@@ -130,12 +131,6 @@ void renew_own_certificates(Hub& hub, std::uint64_t days, const Signature& signa
                [&](JsonWriter& json) { json.number("days", days); });
     issue_own_certificates(hub.folder, Settings::read(hub.folder), hub.clock.now(), days);
   });
-}
-
-std::optional<std::string> expiry_warning(Time end, Time now) {
-  if (now + kCertificateWarning < end) return std::nullopt;
-  return fmt::format("the certificate {} on {}", now < end ? "ends" : "ended",
-                     format_time(end).substr(0, 10));
 }
 
 std::vector<std::string> certificate_warnings(const Hub& hub) {

@@ -9,8 +9,6 @@
 namespace redtag::hub {
 
 constexpr std::uint64_t kDefaultCertificateDays = 1826;
-// How long before a certificate's end the hub warns of it.
-constexpr std::chrono::days kCertificateWarning{31};
 
 struct InitOptions {
   // The names and addresses of the broker. Stations are told the first.
@@ -35,9 +33,7 @@ Certificate issue_certificate(const Folder& folder, CertificateRequest request,
 // New certificates for the hub and its broker, with the keys that they have.
 void renew_own_certificates(Hub& hub, std::uint64_t days, const Signature& signature);
 
-// "the certificate ends on 2031-01-02", if that is near or past.
-std::optional<std::string> expiry_warning(Time end, Time now);
-// Such warnings for the hub's own certificate, the broker's and the authority's.
+// Expiry warnings for the hub's own certificate, the broker's and the authority's.
 std::vector<std::string> certificate_warnings(const Hub& hub);
 
 }  // namespace redtag::hub

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "agent/protocol/topics.hpp"
-#include "hub/books/quarantine.hpp"
+#include "hub/database/station_tables.hpp"
 
 namespace redtag::hub {
 namespace {

@@ -165,7 +165,7 @@ void revoke(Hub& hub, const std::string& station, const Signature& signature) {
     for (const EnrolledStation& each : hub.database.stations.all()) {
       if (each.revoked) revoked.push_back(each.id);
     }
-    replace_file(hub.folder.broker_acl(), mosquitto_acl(revoked));
+    hub.folder.write(hub.folder.broker_acl(), mosquitto_acl(revoked));
   });
 }
 

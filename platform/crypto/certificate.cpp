@@ -169,4 +169,10 @@ bool Certificate::signed_by(const Certificate& authority) const {
                                  overlook_dates, nullptr) == 0;
 }
 
+std::optional<std::string> expiry_warning(Time end, Time now) {
+  if (now + kExpiryNotice < end) return std::nullopt;
+  return fmt::format("the certificate {} on {}", now < end ? "expires" : "expired",
+                     format_time(end).substr(0, 10));
+}
+
 }  // namespace redtag

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -54,5 +55,10 @@ class Certificate {
 
   std::shared_ptr<mbedtls_x509_crt> chain_;
 };
+
+// How long before a certificate ends that is warned of.
+constexpr std::chrono::days kExpiryNotice{31};
+// "the certificate expires on 2031-01-02", if that is near or past.
+std::optional<std::string> expiry_warning(Time end, Time now);
 
 }  // namespace redtag

@@ -62,7 +62,7 @@ class MqttClient::Worker final : public ConnectionEvents,
       if (attempt(lock) >= kSettledAfter) pause = kFirstPause;
       std::uniform_int_distribution jitter(pause.count() / 2, pause.count());
       changed_.wait_for(lock, std::max(Milliseconds(jitter(random)), kFirstPause),
-                        [&] { return stopping() || reconnect_; });
+                        [&] { return stopping(); });
       pause = std::min(pause * 2, kLongestPause);
     }
     finished_ = true;
@@ -92,18 +92,11 @@ class MqttClient::Worker final : public ConnectionEvents,
     return true;
   }
 
-  void reconnect() {
-    const Lock lock(mutex_);
-    reconnect_ = true;
-    changed_.notify_all();
-  }
-
   void ready(const BrokerLimits& limits) override {
     const Lock lock(mutex_);
     if (session_.ending) return;
     session_.ready = true;
     session_.limits = limits;
-    reconnect_ = false;  // this connection is newer than any request so far
     tell(handlers_.on_connected, limits.max_packet_size);
     for (MqttMessage& message : std::exchange(session_.early, {})) deliver(std::move(message));
     changed_.notify_all();
@@ -224,7 +217,6 @@ class MqttClient::Worker final : public ConnectionEvents,
 
     std::string reason = session_.ending.value_or("");
     session_.ending = reason;
-    reconnect_ = reconnect_ && session_.ready;
     for (const MqttMessage& message : session_.early) {
       incoming_bytes_ -= weight_of(message.topic, message.payload.size());
     }
@@ -243,7 +235,7 @@ class MqttClient::Worker final : public ConnectionEvents,
   }
 
   void serve(Lock& lock, Connection& connection) {
-    const auto interrupted = [&] { return stopping() || reconnect_ || session_.ending; };
+    const auto interrupted = [&] { return stopping() || session_.ending; };
     while (!interrupted()) {
       send_waiting(lock, connection);
       changed_.wait(lock, [&] { return interrupted() || session_.can_send(); });
@@ -290,7 +282,6 @@ class MqttClient::Worker final : public ConnectionEvents,
   std::size_t incoming_bytes_ = 0;
   bool has_will_ = false;
   bool dropping_ = false;
-  bool reconnect_ = false;
   bool finished_ = false;
 };
 
@@ -318,7 +309,5 @@ bool MqttClient::sending() const { return worker_->sending(); }
 bool MqttClient::publish(std::string topic, std::string payload, bool retain) {
   return worker_->publish({std::move(topic), std::move(payload), retain});
 }
-
-void MqttClient::reconnect() { worker_->reconnect(); }
 
 }  // namespace redtag

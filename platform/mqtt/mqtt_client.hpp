@@ -78,8 +78,6 @@ class MqttClient {
   bool publish(std::string topic, std::string payload, bool retain = false);
   // Whether the broker has yet to confirm some of what was published.
   bool sending() const;
-  // Replaces the connection, or cuts short the wait for the next attempt.
-  void reconnect();
 
  private:
   class Worker;

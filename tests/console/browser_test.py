@@ -29,7 +29,7 @@ class ConsoleTest(unittest.TestCase):
         self.hangar = self.enterContext(Hangar())
         self.hangar.open()
         self.hangar.add_station(STATION)
-        self.hangar.hub("user", "add", "Ana Ruiz", "--role", "engineer", given=PASSWORD)
+        self.hangar.hub("user", "add", "the engineer", "--role", "engineer", given=PASSWORD)
 
     def tearDown(self) -> None:
         # A script's error, or anything that the content security policy had to stop.
@@ -37,7 +37,7 @@ class ConsoleTest(unittest.TestCase):
         self.browser.get("about:blank")
         self.assertEqual([line for line in log if line["source"] != "network"], [])
 
-    def enter(self, page: str, name: str = "Ana Ruiz") -> None:
+    def enter(self, page: str, name: str = "the engineer") -> None:
         self.browser.get(f"{self.hangar.url}#/{page}")
         self.browser.sign_in(name)
 
@@ -58,7 +58,7 @@ class ConsoleTest(unittest.TestCase):
         self.assertEqual(self.hangar.station(STATION, "show", key)[0]["state"], "redriven")
         self.assertEqual([line["record"] for line in self.hangar.hub("ledger")],
                          [json.loads(card(1))])
-        self.assertIn("Ana Ruiz", [e.get("by") for e in self.hangar.hub("show", key)[0]["history"]])
+        self.assertIn("the engineer", [e.get("by") for e in self.hangar.hub("show", key)[0]["history"]])
 
         self.browser.press("d")
         self.browser.press("2", Keys.ENTER)
@@ -149,7 +149,7 @@ class ConsoleTest(unittest.TestCase):
         eventually(lambda: "clash" not in [alert["kind"] for alert in self.hangar.hub("alerts")])
 
     def test_an_admin_adds_and_removes_a_user(self) -> None:
-        self.hangar.hub("user", "role", "Ana Ruiz", "admin")
+        self.hangar.hub("user", "role", "the engineer", "admin")
         self.enter("users")
         self.browser.click("Add a user…")
         self.browser.press("Bo", Keys.ENTER)

@@ -267,6 +267,25 @@ TEST(ListTransfer, ADamagedListFailsThePushAtTheHubAndIsReplacedAtAStation) {
   expect_list_in_force(station);
 }
 
+TEST(ListTransfer, AStationFreesAListThatTwoPushesInARowDoNotNeedAndGetsItAgain) {
+  Fleet fleet;
+  FleetStation& station = fleet.enroll("s1");
+  station.start();
+  const auto push = [&](std::size_t parts) {
+    const std::string hash = add_parts(fleet, parts);
+    fleet.rows({"rules", "push", rules_with_parts(fleet, hash), "--all", "--wait", "60"});
+    return station.data() / "lists" / hash;
+  };
+  const Path first = push(10);
+  const Path second = push(11);
+  EXPECT_TRUE(exists(first));
+  push(12);
+  EXPECT_FALSE(exists(first));
+  EXPECT_TRUE(exists(second));
+  push(10);
+  expect_list_in_force(station);
+}
+
 TEST(ListTransfer, AHaltGoesAheadOfASlowPushAndAResumeWaitsUntilItIsCancelled) {
   Fleet fleet;
   Relay relay(fleet.port());

@@ -66,7 +66,7 @@ TEST_F(Presence, WarnsAMonthBeforeTheCertificateEnds) {
   clock.wall = end - std::chrono::days(32);
   EXPECT_TRUE(station_row()["warnings"].texts().empty());
   clock.wall = end - std::chrono::days(30);
-  EXPECT_TRUE(station_row()["warnings"].texts().at(0).starts_with("the certificate ends on"));
+  EXPECT_TRUE(station_row()["warnings"].texts().at(0).starts_with("the certificate expires on"));
 }
 
 }  // namespace

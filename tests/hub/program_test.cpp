@@ -1,4 +1,6 @@
 #include <gtest/gtest.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -58,6 +60,65 @@ TEST_F(HubProgram, KeepsItsKeysPrivateAndRefusesToOverwriteThem) {
   EXPECT_TRUE(ends_with(hub({"enroll", "bay", "--out", scratch / "b"}), 1, "already enrolled"));
   EXPECT_TRUE(ends_with(hub({"enroll", "next", "--out", station.folder().path()}), 1,
                         "another station's key"));
+}
+
+TEST_F(HubProgram, RootLeavesOnlyFilesThatTheFoldersOwnerHas) {
+  constexpr uid_t kService = 12345;
+  if (geteuid() != 0) GTEST_SKIP() << "this needs root";
+  const Scratch home;
+  dir = home.path();
+  ASSERT_EQ(chown(dir.c_str(), kService, kService), 0);
+  done({"init", "--host", "localhost", "--port", std::to_string(port)});
+  // Only root can use the station's folder and the stick.
+  done({"enroll", "bay", "--out", station.folder().path(), "--key",
+        station.folder() / "station.key"});
+  station.row({"submit", "--page", scratch.write("page.png", "an image"), "-"}, bad_card(1));
+  const Scratch stick;
+  done({"import", station.row({"export", stick.path()})["file"].text()});
+  const std::string list =
+      done({"lists", "add", scratch.write("list", "N512DL\n")}).at(0)["sha256"].text();
+  done({"rotate-key"});
+  done({"renew", "--hub"});
+  done({"revoke", "bay"});
+  remove(dir / "lists" / list);
+  EXPECT_EQ(hub({"verify"}).status, 1);
+  Process service(command({"run"}));
+  done({"console-url", "--wait", "60"});
+
+  for (const char* name : {"pages", "verify.failed", "run.lock", "hub.db-wal"})
+    EXPECT_TRUE(exists(dir / name)) << name;
+  for (const Path& file : std::filesystem::recursive_directory_iterator(dir)) {
+    struct stat status {};
+    ASSERT_EQ(lstat(file.c_str(), &status), 0);
+    EXPECT_EQ(status.st_uid, kService) << file;
+    EXPECT_EQ(status.st_gid, kService) << file;
+  }
+  EXPECT_EQ(service.stop(SIGTERM).status, 0);
+}
+
+TEST_F(HubProgram, VerifyFindsAPageOrAListThatWasAlteredOrRemoved) {
+  station.row({"submit", "--page", scratch.write("page.png", "an image"), "-"}, bad_card(1));
+  done({"import", station.row({"export", scratch.path()})["file"].text()});
+  done({"lists", "add", scratch.write("list", "N512DL\n")});
+  for (const char* folder : {"pages", "lists"}) {
+    const Path file = *std::filesystem::directory_iterator(dir / folder);
+    const std::string sound = read_file(file, 100);
+    replace_file(file, "rot");
+    EXPECT_TRUE(ends_with(hub({"verify"}), 1, file.string() + " does not have the hash"));
+    remove_all(dir / folder);
+    EXPECT_TRUE(ends_with(hub({"verify"}), 1, file.string() + " has been removed"));
+    make_folder(dir / folder);
+    replace_file(file, sound);
+    EXPECT_EQ(done({"verify"}).at(0)[folder].number(), 1U);
+  }
+}
+
+TEST_F(HubProgram, ATerminalGetsARawRecordsControlCodesEscaped) {
+  const std::string key = station.row({"submit", "-"}, "\x1b[2J")["quarantine_key"].text();
+  done({"import", station.row({"export", scratch.path()})["file"].text()});
+  std::string line;
+  for (const std::string& word : command({"show", key, "--raw"})) line += " '" + word + "'";
+  EXPECT_EQ(run({"script", "-qec", line, "/dev/null"}).out, "\\x1b[2J\r\n");
 }
 
 TEST_F(HubProgram, RefusesWrongUsageBeforeQueueingAnything) {
@@ -124,6 +185,18 @@ TEST_F(HubProgram, ImportsAStickOnceAndOnlyIfItIsWholeAndSigned) {
   const std::vector<Json> files = done({"export", scratch / "out"});
   EXPECT_EQ(files.size(), 3U);
   for (const Json& each : files) station.rows({"verify", each["file"].text()});
+}
+
+TEST_F(HubProgram, AStickWithSeveralExportsIsTakenInAnyOrderAndABadFileHoldsUpNoOther) {
+  std::vector<std::string> files;
+  for (const unsigned first : {1U, 6U}) {
+    station.rows({"submit", "-"}, cards(first, 5));
+    files.push_back(station.row({"export", scratch.path()})["file"].text());
+  }
+  const std::string junk = scratch.write("junk", "junk");
+  EXPECT_TRUE(ends_with(hub({"import", junk, files[1], files[0]}), 1, junk));
+  EXPECT_EQ(done({"ledger"}).size(), 10U);
+  EXPECT_TRUE(ends_with(hub({"import", files[0], files[1], "--ack", junk}), 2, "for one FILE"));
 }
 
 TEST_F(HubProgram, WorksWithASitesOwnBrokerAndCertificates) {

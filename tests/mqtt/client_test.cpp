@@ -67,8 +67,7 @@ TEST_F(Client, LeaksNothingWhenCutInTheMiddleOfLargeMessages) {
     for (int count = 0; count < 20; ++count)
       ASSERT_TRUE(peer->publish("big", std::string(1'000'000, 'x')));
     ASSERT_TRUE(eventually([&] { return relay.bytes_to_target() > before + 300'000; }));
-    if (round == 1) relay.cut();
-    if (round == 2) peer->reconnect();
+    if (round < 3) relay.cut();
   }
   peer.destroy();
   EXPECT_EQ(Heap_get_info()->current_size, held_before);
@@ -184,18 +183,16 @@ TEST_F(Client, ReportsAPublishThatTheBrokerRefuses) {
   EXPECT_THAT(peer.rejections, ElementsAre("theirs: Not authorized", "mine: Packet too large"));
 }
 
-TEST_F(Client, ReconnectsWhenAskedOrCutAndEvictsNoClone) {
+TEST_F(Client, ReconnectsWhenCutAndEvictsNoClone) {
   const Broker broker(scratch_);
   Relay relay(broker.port());
   Peer clone({.url = broker.url()});
   ASSERT_TRUE(clone.connects());
   Peer peer({.url = plain_url(relay.port())});
   ASSERT_TRUE(peer.connects());
-  peer->reconnect();
-  ASSERT_TRUE(peer.connects(2));
   relay.cut();
-  ASSERT_TRUE(peer.connects(3));
-  EXPECT_EQ(relay.connections_accepted(), 3U);
+  ASSERT_TRUE(peer.connects(2));
+  EXPECT_EQ(relay.connections_accepted(), 2U);
   clone.turn();
   EXPECT_TRUE(clone.reasons.empty());
 }

@@ -61,6 +61,19 @@ class HotFolderTest : public Site {
   }
 };
 
+TEST_F(HotFolderTest, AReceiptWithHeldRecordsSaysWhereTheirVerdictsWillBe) {
+  start();
+  rename_in("early.jsonl", cards(1, 2));
+  EXPECT_FALSE(receipt("in/done/early.jsonl")["held_notice"]);
+  halt();
+  rename_in("late.jsonl", cards(3, 4, 2));
+  const Json late = receipt("in/done/late.jsonl");
+  EXPECT_EQ(late["held"].number(), 4U);
+  EXPECT_THAT(late["held_notice"].text(), HasSubstr("`redtag list --state all --job JOB`"));
+  resume();
+  EXPECT_EQ(station.rows({"list", "--state", "all", "--job", late["job"].text()}).size(), 2U);
+}
+
 TEST_F(HotFolderTest, TakesEveryFormatThatWasThereBeforeItStarted) {
   write("in/a.jsonl", cards(1, 3, 2));
   write("in/b.JSON", "[" + card(4) + ",\n" + card(5) + "]");

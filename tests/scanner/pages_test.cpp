@@ -35,7 +35,7 @@ TEST_F(PagesTest, QuarantinedAndHeldRecordsKeepTheirImageThroughEitherDoor) {
   }
 }
 
-TEST_F(PagesTest, WaitingPagesAreListedInOrderAndReadInParts) {
+TEST_F(PagesTest, WaitingPagesAreListedInOrder) {
   station.configure(R"({"pages": {"keep": "all"}})");
   for (const char* image : {"page 1", "page 2", "page 3"}) scan(image, card(1));
   const std::vector<StoredPage> first = pages.waiting(2);
@@ -43,7 +43,6 @@ TEST_F(PagesTest, WaitingPagesAreListedInOrderAndReadInParts) {
   EXPECT_LT(first[0].hash, first[1].hash);
   EXPECT_EQ(first[0].bytes, 6U);
   EXPECT_EQ(pages.waiting(2, first[1].hash).size(), 1U);
-  EXPECT_EQ(pages.read({sha256({"page 2"})}, 3, 100), "e 2");
 }
 
 TEST_F(PagesTest, AnImageIsFreedOnlyWhenTheHubHasItAndNoEntryIsOpen) {

@@ -1,9 +1,7 @@
-#include "hub/sync/transfer.hpp"
-
 #include "agent/protocol/export_file.hpp"
-#include "hub/books/books.hpp"
 #include "hub/commands/command_queue.hpp"
 #include "hub/sync/chain.hpp"
+#include "hub/sync/journal_files.hpp"
 #include "hub/sync/page_intake.hpp"
 #include "hub/sync/station_view.hpp"
 #include "platform/crypto/certificate.hpp"
@@ -97,39 +95,6 @@ void keep_export(Hub& hub, const File& file, const Survey& survey, const std::st
   }
 }
 
-void export_up_to(Hub& hub, const StoredBlock& tip, const Path& folder, const Rows& rows) {
-  BlockTables& blocks = hub.database.blocks;
-  std::vector<std::uint64_t> ids;
-  StoredBlock first = tip;
-  for (std::optional<StoredBlock> block = tip; block; block = blocks.find(first.previous)) {
-    first = std::move(*block);
-    ids.push_back(first.id);
-  }
-  ExportManifest manifest{tip.station, {first.previous.hash, {}}};
-  manifest.anchor.tally.sequence = first.previous.sequence;
-  if (first.previous != Position{}) {
-    manifest.anchor.tally.origin = first.origin;
-    manifest.anchor.tally.journal = first.journal;
-  }
-
-  const Path path =
-      folder / fmt::format("{}-{}-{}.redtag", tip.station == kHubName ? "_hub" : tip.station,
-                           number_of(tip.end.sequence), tip.end.hash.hex().substr(0, 8));
-  ReplacingFile out(path);
-  out.file().write(export_frame(manifest));
-  std::ranges::reverse(ids);
-  for (const std::uint64_t id : ids) {
-    with_block(hub.database, blocks.at(id),
-               [&](const Block& block) { out.file().write(block.bytes()); });
-  }
-  out.file().write(export_frame(ExportTrailer{tip.end, tip.signed_batch}));
-  out.commit();
-  rows([&](JsonWriter& json) {
-    json.text("station_id", tip.station).text("file", path.string());
-    json.number("events", tip.end.sequence - first.previous.sequence);
-  });
-}
-
 }  // namespace
 
 void import_journal(Hub& hub, const Import& import, const Signature& signature, const Rows& rows) {
@@ -158,21 +123,11 @@ void import_journal(Hub& hub, const Import& import, const Signature& signature, 
   in_context("the events are imported, but their ack was not written",
              [&] { replace_file(import.ack, ack.sign(id, key) + '\n', kPublicFile); });
   const ImportedPages pages =
-      import_pages(hub.folder, {import.file.parent_path(), id}, {import.ack.parent_path(), id},
+      import_pages(hub, {import.file.parent_path(), id}, {import.ack.parent_path(), id},
                    [&](const Receipt& receipt) { return receipt.sign(id, key); });
   rows([&](JsonWriter& json) {
     members(json.text("ack", import.ack.string()));
     json.number("pages", pages.taken).texts("page_problems", pages.problems);
-  });
-}
-
-void export_journals(Hub& hub, const Path& folder, std::string_view station, const Rows& rows) {
-  if (!station.empty()) hub.database.stations.at(station);
-  make_folder(folder);
-  hub.database.read([&] {
-    for (const StoredBlock& tip : hub.database.blocks.tips()) {
-      if (station.empty() || tip.station == station) export_up_to(hub, tip, folder, rows);
-    }
   });
 }
 

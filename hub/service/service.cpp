@@ -1,14 +1,15 @@
+#include "hub/service/service.hpp"
+
 #include <fcntl.h>
 #include <sys/file.h>
 
 #include <csignal>
 
-#include "hub/cli/commands.hpp"
 #include "hub/commands/dispatcher.hpp"
-#include "hub/console/console.hpp"
 #include "hub/oversight/notifier.hpp"
 #include "hub/sync/receiver.hpp"
 #include "hub/trust/authority.hpp"
+#include "platform/folder_owner.hpp"
 #include "platform/log.hpp"
 #include "platform/loop/event_loop.hpp"
 #include "platform/mqtt/mqtt_client.hpp"
@@ -152,21 +153,18 @@ class Service {
 
 }  // namespace
 
-int run_service(Office& office) {
-  const File lock = lock_for_run(office.hub.folder);
+void run_hub(Hub& hub, const ConsoleOptions& console_options) {
+  const AsFolderOwner owner(hub.folder.root);
+  const File lock = lock_for_run(hub.folder);
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   EventLoop loop;
   for (const int signal : {SIGINT, SIGTERM}) loop.on_signal(signal, [&] { loop.stop(); });
-  const Arguments& arguments = office.arguments;
-  const Console console(
-      office.hub.folder, office.hub.clock,
-      {arguments.text("listen"), arguments.text("tls-certificate"), arguments.text("tls-key")});
+  const Console console(hub.folder, hub.clock, console_options);
   log(LogLevel::info, "console.listening", console.url());
-  Service service(office.hub, loop);
-  const std::jthread alerts = watch_alerts(office.hub.folder);
-  log(LogLevel::info, "hub.started", office.hub.folder.root.string());
+  Service service(hub, loop);
+  const std::jthread alerts = watch_alerts(hub.folder);
+  log(LogLevel::info, "hub.started", hub.folder.root.string());
   loop.run();
-  return kExitDone;
 }
 
 }  // namespace redtag::hub

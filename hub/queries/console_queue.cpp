@@ -31,8 +31,7 @@ void report_listed(JsonWriter& json, Database& database, Queue& queue, const Fle
   const Subject subject = queue.subject_of(evidence.record().json());
   json.text("quarantine_key", entry.key.hex()).text("state", kEntryStateNames.of(entry.state));
   json.flag("conflict", entry.conflict).number("seen_count", entry.seen_count);
-  json.text("quarantined_at", format_time(evidence.quarantined_at.time));
-  if (!evidence.quarantined_at.trusted) json.flag("quarantined_at_untrusted", true);
+  report_moment(json, "quarantined_at", evidence.quarantined_at);
   json.text("station_id", evidence.station).text("tail", shortened(subject.tail, kListedTextBytes));
   json.text("work_order", shortened(subject.work_order, kListedTextBytes));
   const std::span<const Violation> violations = evidence.violations;

@@ -1,0 +1,1 @@
+redtag_folder(hub_service USES hub_console PRIVATE loop mqtt)
