@@ -14,6 +14,19 @@ namespace {
 constexpr std::size_t kDraftIdBytes = 8;
 constexpr std::string_view kDraftExtension = ".tmp";
 
+template <typename Listing>
+void sweep_drafts(const Path& folder) {
+  constexpr auto kOptions = std::filesystem::directory_options::skip_permission_denied;
+  std::error_code unreadable;
+  for (Listing entry(folder, kOptions, unreadable); entry != Listing();
+       entry.increment(unreadable)) {
+    const Path& path = entry->path();
+    if (!is_draft_name(path.filename().native())) continue;
+    const File draft(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC), path);
+    if (draft && flock(draft.descriptor(), LOCK_EX | LOCK_NB) == 0) unlink(path.c_str());
+  }
+}
+
 }  // namespace
 
 Draft new_draft(const Path& folder, mode_t mode, const std::string& name) {
@@ -36,15 +49,11 @@ bool is_draft_name(std::string_view file_name) {
 }
 
 void remove_abandoned_drafts(const Path& folder) {
-  std::error_code unreadable;
-  constexpr auto kOptions = std::filesystem::directory_options::skip_permission_denied;
-  for (std::filesystem::recursive_directory_iterator entry(folder, kOptions, unreadable);
-       entry != end(entry); entry.increment(unreadable)) {
-    const Path& path = entry->path();
-    if (!is_draft_name(path.filename().native())) continue;
-    const File draft(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC), path);
-    if (draft && flock(draft.descriptor(), LOCK_EX | LOCK_NB) == 0) unlink(path.c_str());
-  }
+  sweep_drafts<std::filesystem::directory_iterator>(folder);
+}
+
+void remove_abandoned_drafts_below(const Path& folder) {
+  sweep_drafts<std::filesystem::recursive_directory_iterator>(folder);
 }
 
 }  // namespace redtag

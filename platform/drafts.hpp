@@ -16,7 +16,8 @@ struct Draft {
 // Errors, now and later, speak of it as `name`.
 Draft new_draft(const Path& folder, mode_t mode, const std::string& name);
 bool is_draft_name(std::string_view file_name);
-// In the folders below it too. It does what it can: a draft that stays only takes room.
+// These do what they can: a draft that stays only takes room. The second goes into folders too.
 void remove_abandoned_drafts(const Path& folder);
+void remove_abandoned_drafts_below(const Path& folder);
 
 }  // namespace redtag

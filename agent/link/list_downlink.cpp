@@ -30,6 +30,8 @@ std::optional<Receipt> ListDownlink::receive(const Part& part) {
   if (!part.bytes.empty()) remove_other_drafts(draft);
   Receipt receipt = receive_part(part, {draft, [&] { return lists.is_sound(hash); },
                                         [&](const Path& whole) { lists.adopt(hash, whole); }});
+  // The agent may have been killed between the list's move and its sync.
+  if (receipt.whole) sync_folder(lists.path());
   if (!receipt.problem.empty()) log(LogLevel::warning, "list.refused", receipt.problem);
   return receipt;
 }

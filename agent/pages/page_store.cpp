@@ -1,27 +1,24 @@
 #include "agent/pages/page_store.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <set>
 
+#include "platform/drafts.hpp"
 #include "platform/error.hpp"
 #include "platform/folder_owner.hpp"
 
 namespace redtag {
-namespace {
-
-constexpr std::string_view kOfferPrefix = "offered-page-";
-
-}  // namespace
 
 PageStore::PageStore(const Path& data)
     : waiting_(data / "pages/waiting"), acked_(data / "pages/acked") {}
 
 void PageStore::keep(const PageHash& hash, const Path& image) const {
-  if (open(hash)) return;
+  if (acked_.has(hash)) return;
+  // Whoever put it there may have been killed between the move and its sync.
+  if (waiting_.has(hash)) return sync_folder(waiting_.path());
   make_folder(waiting_.path(), 0770);
   ReplacingFile copy(waiting_.path_of(hash));
   if (copy_and_hash(File::open(image, O_RDONLY | O_NOFOLLOW | O_NONBLOCK), copy.file()) !=
@@ -83,13 +80,13 @@ void PageStore::free_acked(const PageHash& hash) const {
 }
 
 // The agent may be another user; the data folder's own mode keeps strangers out.
-OfferedPage::OfferedPage(const Path& data, const Path& image)
-    : path_(data / (std::string(kOfferPrefix) + to_hex(random_bytes(8)))) {
+OfferedPage::OfferedPage(const Path& data, const Path& image) {
   const File original = File::for_reading(image);
   make_folder(data);
   const AsFolderOwner owner(data);
-  file_ = File::open(path_, O_WRONLY | O_CREAT | O_EXCL, 0644);
-  flock(file_.descriptor(), LOCK_EX);
+  Draft draft = new_draft(data, 0644, "a copy of the image in " + data.native());
+  path_ = std::move(draft.path);
+  file_ = std::move(draft.file);
   try {
     hash_ = {copy_and_hash(original, file_)};
   } catch (const Error&) {
@@ -101,21 +98,10 @@ OfferedPage::OfferedPage(const Path& data, const Path& image)
 OfferedPage::~OfferedPage() { unlink(path_.c_str()); }
 
 Path OfferedPage::named(const Path& data, std::string_view name) {
-  if (!name.starts_with(kOfferPrefix) || !from_hex(name.substr(kOfferPrefix.size()))) {
+  if (!is_draft_name(name)) {
     fail(Fault::usage, "{} is not an offered page", shortened(name, 80));
   }
   return data / name;
-}
-
-void OfferedPage::remove_abandoned(const Path& data) {
-  for (const auto& entry : std::filesystem::directory_iterator(data)) {
-    if (!entry.path().filename().native().starts_with(kOfferPrefix)) continue;
-    const File offer(::open(entry.path().c_str(), O_RDONLY | O_CLOEXEC), entry.path());
-    // An empty one may not be locked yet.
-    if (offer && offer.size() > 0 && flock(offer.descriptor(), LOCK_EX | LOCK_NB) == 0) {
-      unlink(entry.path().c_str());
-    }
-  }
 }
 
 }  // namespace redtag

@@ -56,8 +56,6 @@ class OfferedPage {
 
   // Where the offer with this file name lies. Throws Fault::usage if no offer has such a name.
   static Path named(const Path& data, std::string_view name);
-  // Removes the copies that killed commands left behind.
-  static void remove_abandoned(const Path& data);
 
   const Path& path() const { return path_; }
   const PageHash& hash() const { return hash_; }

@@ -6,7 +6,7 @@ namespace redtag {
 
 PageKeeper::PageKeeper(EventLoop& loop, Station& station) : station_(station), timer_(loop) {
   timer_.after({}, [this] {
-    remove_abandoned_drafts(station_.config().data);
+    remove_abandoned_drafts_below(station_.config().data);
     tend();
   });
 }
@@ -16,7 +16,8 @@ void PageKeeper::tend() {
   bool unfinished = false;
   try {
     if (!sweep_) {
-      OfferedPage::remove_abandoned(station_.config().data);
+      // A `submit --page` may be killed while the agent runs on.
+      remove_abandoned_drafts(station_.config().data);
       sweep_.emplace(PageStore(station_.config().data));
     }
     station_.read([&](Desk& desk) { unfinished = sweep_->step(desk.store); });

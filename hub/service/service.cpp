@@ -9,6 +9,7 @@
 #include "hub/oversight/notifier.hpp"
 #include "hub/sync/receiver.hpp"
 #include "hub/trust/authority.hpp"
+#include "platform/drafts.hpp"
 #include "platform/folder_owner.hpp"
 #include "platform/log.hpp"
 #include "platform/loop/event_loop.hpp"
@@ -156,6 +157,7 @@ class Service {
 void run_hub(Hub& hub, const ConsoleOptions& console_options) {
   const AsFolderOwner owner(hub.folder.root);
   const File lock = lock_for_run(hub.folder);
+  remove_abandoned_drafts_below(hub.folder.root);
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   EventLoop loop;
   for (const int signal : {SIGINT, SIGTERM}) loop.on_signal(signal, [&] { loop.stop(); });

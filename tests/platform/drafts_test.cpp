@@ -14,7 +14,7 @@ TEST(Drafts, OnlyThoseWhoseWriterIsGoneAreRemoved) {
   ReplacingFile under_way(folder / "pages/page");
   under_way.file().write("image");
 
-  remove_abandoned_drafts(folder.path());
+  remove_abandoned_drafts_below(folder.path());
   EXPECT_FALSE(exists(abandoned));
   EXPECT_TRUE(exists(other));
   under_way.commit();

@@ -3,6 +3,7 @@
 #include "tests/power/disk.hpp"
 #include "tests/power/logbook.hpp"
 #include "tests/power/rigs.hpp"
+#include "tests/support/records.hpp"
 #include "tests/support/trials.hpp"
 
 namespace redtag::testing {
@@ -51,6 +52,25 @@ TEST_F(PowerCuts, AStationKeepsAllThatItReportedAndCountsNothingTwice) {
 
 TEST_F(PowerCuts, TheHubKeepsAllThatItAcked) {
   expect_nothing_lost(cut_hub, hub_command(), trial_count(3));
+}
+
+// The moment is too narrow to count on random cuts finding it.
+TEST_F(PowerCuts, AnImageThatAKilledCommandLeftUnsyncedIsSyncedBeforeTheNextVerdict) {
+  const StationProgram station;
+  Disk disk(station.data(), "");
+  station.row({"submit", "-"}, card(1));
+  // A store that has to grow would take the image's name to the disk with its own size.
+  const Path store = station.data() / "data.mdb";
+  replace_file(store, read_file(store, 1U << 20U) + std::string(1U << 18U, '\0'));
+  const Path waiting = station.data() / "pages/waiting";
+  make_folder(waiting);
+  replace_file(waiting / "draft", "image");
+  rename(waiting / "draft", waiting / Hash<Disk>{sha256({"image"})}.hex());
+
+  const Path page = station.folder().write("page.png", "image");
+  const Json verdict = station.row({"submit", "--page", page, "-"}, bad_card(1));
+  disk.cut_power();
+  station.row({"show", verdict["quarantine_key"].text(), "--page", station.folder() / "back.png"});
 }
 
 TEST_F(PowerCuts, TheRigCatchesAStationThatDoesNotSync) {

@@ -111,6 +111,21 @@ TEST_F(HotFolderTest, HalfARecordWaitsForItsOtherHalf) {
   EXPECT_EQ(station.rows({"ledger", "--key", "WO-345:N512DL"}).size(), 1U);
 }
 
+TEST_F(HotFolderTest, ASlowWriterHasNoHalfRecordTaken) {
+  start();
+  const std::string lines = cards(1, 3);
+  {
+    const File writer = File::open(at("in/a.jsonl"), O_WRONLY | O_CREAT);
+    for (std::size_t done = 0; done < lines.size(); done += 35) {
+      writer.write(lines.substr(done, 35));
+      // Longer than the file takes to settle.
+      std::this_thread::sleep_for(Milliseconds(120));
+    }
+  }
+  expect_each_once(3);
+  EXPECT_EQ(station.count("accepted"), 3U);
+}
+
 TEST_F(HotFolderTest, WhatStaysUnfinishedIsTakenAsItIs) {
   start(R"("unfinished_seconds": 0.2)");
   write("in/cut.jsonl", cards(1, 1) + "{\"ata");

@@ -31,7 +31,7 @@ TEST_F(PagesTest, QuarantinedAndHeldRecordsKeepTheirImageThroughEitherDoor) {
   }
   EXPECT_EQ(station.count("pages_waiting"), 4U);
   for (const auto& entry : std::filesystem::directory_iterator(station.data())) {
-    EXPECT_FALSE(entry.path().filename().native().starts_with("offered"));
+    EXPECT_NE(entry.path().extension(), ".tmp");
   }
 }
 
