@@ -7,3 +7,5 @@ extern "C" const char* __ubsan_default_options() { return "exitcode=86:print_sta
 // test that kills brokers will hit by chance. The MQTT tests check Paho's own heap account instead.
 extern "C" const char* __lsan_default_suppressions() { return "leak:libpaho-mqtt3as.so\n"; }
 extern "C" const char* __lsan_default_options() { return "print_suppressions=0"; }
+
+extern "C" const char* __tsan_default_options() { return "exitcode=86:halt_on_error=1"; }

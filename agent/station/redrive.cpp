@@ -4,6 +4,7 @@
 #include <set>
 
 #include "agent/station/entries.hpp"
+#include "agent/store/evidence.hpp"
 
 namespace redtag {
 namespace {
@@ -77,7 +78,7 @@ bool BulkRedrive::advance(Desk& desk, const std::function<void(const Redrive&)>&
     after = candidate.number;
     if (!candidate.open) continue;
     desk.store.journal().visit(candidate.evidence, [&](const Event& event) {
-      const Scan& scan = *evidence_in(event);
+      const Scan& scan = needed_evidence(event);
       const Judged unchanged(desk.rules, {&scan.line.record, 1});
       if (unchanged.valid() && !dry_run) record_correction(desk, unchanged, scan.key, {by, reason});
       report(unchanged.result(scan.key));

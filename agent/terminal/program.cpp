@@ -1,5 +1,6 @@
 #include "agent/terminal/program.hpp"
 
+#include <malloc.h>
 #include <pwd.h>
 #include <unistd.h>
 
@@ -126,6 +127,9 @@ std::string Arguments::by() const {
 }
 
 int run_program(const Program& program, int argc, const char* const* argv) {
+  // Left to itself, glibc raises both after one large record, and then keeps such memory for good.
+  mallopt(M_MMAP_THRESHOLD, 512 * 1024);
+  mallopt(M_TRIM_THRESHOLD, 2048 * 1024);
   try {
     return parse_and_run(program, argc, argv);
   } catch (const std::exception& failure) {
