@@ -38,8 +38,8 @@ void inherit_environment(std::vector<std::string>& environment) {
 }
 
 // After a fork in a process with threads, only system calls are safe.
-[[noreturn]] void become(char* const* arguments, char* const* environment, const char* folder,
-                         int lifeline, pid_t parent) {
+[[noreturn]] void become(char* const* arguments, char* const* environment,
+                         const ChildProcess::Launch& launch, int lifeline, pid_t parent) {
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // That signal reaches only this process. The end of the pipe reaches the whole group.
@@ -58,7 +58,9 @@ void inherit_environment(std::vector<std::string>& environment) {
   dup2(STDERR_FILENO, STDOUT_FILENO);
   for (int other = STDERR_FILENO + 1; other < kLifelineDescriptor; ++other) close(other);
   closefrom(kLifelineDescriptor + 1);
-  if (getppid() == parent && chdir(folder) == 0) execvpe(arguments[0], arguments, environment);
+  if (getppid() != parent) _exit(kNotStarted);
+  if (launch.work) _exit(launch.work());
+  if (chdir(launch.folder.c_str()) == 0) execvpe(arguments[0], arguments, environment);
   _exit(kNotStarted);
 }
 
@@ -86,8 +88,7 @@ ChildProcess::ChildProcess(Launch launch) : may_leave_children_(launch.may_leave
   pthread_sigmask(SIG_SETMASK, &all, &before);
   const pid_t parent = getpid();
   pid_ = fork();
-  if (pid_ == 0)
-    become(arguments.data(), environment.data(), launch.folder.c_str(), ends[0], parent);
+  if (pid_ == 0) become(arguments.data(), environment.data(), launch, ends[0], parent);
   const int cause = errno;
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (pid_ < 0) fail_system("cannot start " + launch.arguments.front(), cause);
@@ -114,6 +115,7 @@ bool ChildProcess::running() {
     return true;
   } else {
     failure_ = failure_in(end);
+    if (end.si_code == CLD_EXITED) exit_status_ = end.si_status;
   }
   ended_ = true;
   return false;

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,6 +24,9 @@ class ChildProcess {
     std::vector<std::string> environment{};
     // Whether what it starts in the background may stay once it has ended with status 0.
     bool may_leave_children = false;
+    // If set, a copy of this process runs this instead, and ends with its result. It has only the
+    // calling thread and the standard descriptors, and the first argument is just its name.
+    std::function<int()> work{};
   };
 
   explicit ChildProcess(Launch launch);
@@ -35,6 +39,8 @@ class ChildProcess {
   void ask_to_end() const;
   // Once it has ended: such as "ended with status 2", or empty for status 0.
   const std::string& failure() const { return failure_; }
+  // Once it has ended by itself.
+  std::optional<int> exit_status() const { return exit_status_; }
 
  private:
   pid_t pid_ = -1;
@@ -43,6 +49,7 @@ class ChildProcess {
   bool may_leave_children_;
   bool ended_ = false;
   std::string failure_;
+  std::optional<int> exit_status_;
 };
 
 }  // namespace redtag

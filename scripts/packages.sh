@@ -11,7 +11,7 @@ hub_libraries=(libcurl4-openssl-dev libsodium-dev libsqlite3-dev)
 test_libraries=(libgtest-dev libgmock-dev)
 demo_tools=(curl jq mosquitto)
 test_tools=(
-  "${demo_tools[@]}" mosquitto-clients openssl prometheus sqlite3 zstd
+  "${demo_tools[@]}" libfaketime mosquitto-clients openssl prometheus sqlite3 strace zstd
   chromium chromium-driver python3-selenium
   python3 python3-cryptography python3-jwt python3-paho-mqtt python3-zstandard
   fonts-dejavu-core python3-pil sane-utils tesseract-ocr tesseract-ocr-eng

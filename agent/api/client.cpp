@@ -1,13 +1,33 @@
 #include "agent/api/client.hpp"
 
+#include <csignal>
+
 #include "agent/api/handover.hpp"
 #include "agent/api/store_lock.hpp"
 #include "agent/interlock/hooks.hpp"
+#include "agent/station/damage.hpp"
 #include "agent/station/gate_file.hpp"
 #include "platform/http/http_client.hpp"
 
 namespace redtag {
 namespace {
+
+// Ctrl-Z waits until the step is over, or one suspended listing would stop all intake.
+class NoSuspension {
+ public:
+  NoSuspension() {
+    sigset_t suspend;
+    sigemptyset(&suspend);
+    sigaddset(&suspend, SIGTSTP);
+    pthread_sigmask(SIG_BLOCK, &suspend, &before_);
+  }
+  NoSuspension(const NoSuspension&) = delete;
+  NoSuspension& operator=(const NoSuspension&) = delete;
+  ~NoSuspension() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
 
 std::string hand_over(const File& agent, std::string_view path, std::string_view request) {
   HttpAnswer answer = in_context("the agent did not answer, and may or may not have done the work",
@@ -32,23 +52,31 @@ void submit_through(const File& agent, Submission& submission) {
 }  // namespace
 
 Station& Client::station() {
-  if (station_) return *station_;
-  stop_scanner_on_crash(config_);
-  return station_.emplace(config_, system_clock());
+  return station_ ? *station_ : station_.emplace(config_, system_clock());
 }
 
 void Client::take_turn(bool insist_on_hook,
                        const std::function<void(const std::optional<File>&)>& work) {
   bool alone = false;
   try {
+    const NoSuspension until_unlocked;
     const StoreLock lock(config_.data);
     alone = !lock.agent();
-    work(lock.agent());
+    // A salvage may have come between two steps.
+    if (station_ && (station_->damaged() || station_->replaced())) station_.reset();
+    try {
+      work(lock.agent());
+    } catch (const Error& error) {
+      // Under the lock, or the note could name the store that a salvage has just put there.
+      if (error.fault() != Fault::damaged) throw;
+      throw Error(Fault::damaged,
+                  alone ? note_damage(config_.data, error.what()) : with_advice(error.what()));
+    }
   } catch (const Error& error) {
-    const bool unusable = error.fault() == Fault::damaged || error.fault() == Fault::newer;
-    if (alone && unusable) set_gate_file(config_.data, false);
-    if (alone && (unusable || error.fault() == Fault::full))
-      run_hooks_now(config_, error.what(), false);
+    const Fault fault = error.fault();
+    if (!alone || (fault != Fault::damaged && fault != Fault::newer && fault != Fault::full)) throw;
+    if (fault == Fault::newer) set_gate_file(config_.data, false);
+    run_hooks_now(config_, error.what(), false);
     throw;
   }
   if (alone) run_hooks_now(config_, station().stop_cause(), insist_on_hook);

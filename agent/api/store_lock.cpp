@@ -25,12 +25,17 @@ bool lock_file(const File& file, int how) {
 }  // namespace
 
 StoreLock::StoreLock(const Path& folder)
-    : owner_(folder), agent_(connect_to_unix_socket(folder / kSocketName)) {
-  if (agent_) return;
+    : owner_(folder),
+      folder_(File::open(folder, O_RDONLY | O_DIRECTORY)),
+      agent_(connect_to_unix_socket(folder / kSocketName)) {
+  if (agent_) {
+    // An agent whose store is damaged keeps its socket, but leaves the store to others.
+    if (lock_file(folder_, LOCK_EX | LOCK_NB)) agent_.reset();
+    return;
+  }
   // Whoever waits holds the turnstile, so a long job cannot take the lock back between its steps.
   const File turnstile = File::open(folder / "turnstile", O_RDONLY | O_CREAT, 0660);
   lock_file(turnstile, LOCK_EX);
-  folder_ = File::open(folder, O_RDONLY | O_DIRECTORY);
   for (unsigned retries = 1; !lock_file(folder_, LOCK_EX | LOCK_NB); ++retries) {
     agent_ = connect_to_unix_socket(folder / kSocketName);
     if (agent_) return;

@@ -1,4 +1,4 @@
-redtag_folder(cli USES doctor service terminal)
+redtag_folder(cli USES doctor salvage service terminal)
 
 add_executable(redtag main.cpp)
 target_link_libraries(redtag PRIVATE cli)

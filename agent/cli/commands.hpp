@@ -44,6 +44,7 @@ int run_halt(const Arguments& arguments);
 int run_resume(const Arguments& arguments);
 // "Halted: <cause>." and what to do about it, from a row that has `state` and `halt`.
 std::string halt_advice(const Json& row);
+void warn_if_halted(Console& console);
 // The row of `status` and its line end, also where there is no store.
 std::string status_row(Client& client);
 std::string view_status(std::string_view line);
@@ -68,6 +69,8 @@ int run_export(const Arguments& arguments);
 int run_ack(const Arguments& arguments);
 // restore.cpp
 int run_restore(const Arguments& arguments);
+// salvage.cpp
+int run_salvage(const Arguments& arguments);
 // doctor.cpp
 int run_doctor(const Arguments& arguments);
 

@@ -29,7 +29,7 @@ std::string verify_export(const File& file, Output& output) {
     }
     reached.hash = reader.trailer().end.hash;
     return json_object([&](JsonWriter& json) {
-      report_verified(json, reader.manifest().anchor.tally.sequence, reached);
+      report_verified(json, reader.manifest().anchor.tally.sequence, reached, reader.lost_events());
       json.text("station_id", reader.manifest().station_id).text("file", file.name());
     });
   });
@@ -37,9 +37,13 @@ std::string verify_export(const File& file, Output& output) {
 
 std::string view_verified(std::string_view line) {
   const Json row = Json::parse(line);
-  return fmt::format("{} is sound: {}, ending in hash {}.\n",
-                     row["file"] ? shown(row["file"]) : "The store",
-                     counted(row["events"].number(), "event"), shown(row["hash"]));
+  const std::uint64_t lost = row["lost_events"].number_or(0);
+  return fmt::format(
+      "{} is sound: {}, ending in hash {}.{}\n", row["file"] ? shown(row["file"]) : "The store",
+      counted(row["events"].number(), "event"), shown(row["hash"]),
+      lost == 0
+          ? ""
+          : fmt::format(" It lacks {} that a salvage could not read.", counted(lost, "event")));
 }
 
 // An earlier export of the same station may be replaced. Anything else may be someone's only copy.

@@ -40,7 +40,8 @@ int run_restore(const Arguments& arguments) {
     const Restored restored = restore_under_lock(config, reader, console.output);
     const Tally& tally = restored.reached.tally;
     const std::string row = json_object([&](JsonWriter& json) {
-      report_verified(json, reader.manifest().anchor.tally.sequence, restored.reached);
+      report_verified(json, reader.manifest().anchor.tally.sequence, restored.reached,
+                      reader.lost_events());
       json.text("station_id", reader.manifest().station_id);
       json.text("journal", restored.journal).text("parent", tally.journal);
       if (restored.lost_rules) json.text("lost_rules", restored.lost_rules->hex());
@@ -52,9 +53,7 @@ int run_restore(const Arguments& arguments) {
           "and will take their place");
     }
   });
-  if (const Json gate = console.client.ask("gate"); gate["state"].text() == "halted") {
-    console.output.warn(halt_advice(gate));
-  }
+  warn_if_halted(console);
   return kExitDone;
 }
 

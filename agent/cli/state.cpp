@@ -112,6 +112,11 @@ std::string halt_advice(const Json& row) {
                      halt["by"] ? " by " + halt["by"].text() : "", halt["cause"].text());
 }
 
+void warn_if_halted(Console& console) {
+  const Json gate = console.client.ask("gate");
+  if (is_halted(gate)) console.output.warn(halt_advice(gate));
+}
+
 std::string status_row(Client& client) {
   if (!client.has_store()) {
     return json_object([&](JsonWriter& json) { report_no_store(json, client.config()); }) + "\n";

@@ -96,7 +96,8 @@ struct Check {
 constexpr std::array kChecks{
     Check{"folder", check_folder,
           "run this as root or in the group redtag; give the service its files with `chown -R`"},
-    Check{"store", check_store, "keep the data folder as it is, and see `redtag verify`"},
+    Check{"store", check_store,
+          "keep the data folder as it is; if the store is damaged, run `redtag salvage`"},
     Check{"disk", check_disk, "check that the disk is mounted"},
     Check{"clock", check_clock, ""},
     Check{"agent", check_agent, ""},

@@ -4,7 +4,6 @@
 #include <sys/file.h>
 
 #include "agent/station/gate_file.hpp"
-#include "agent/store/crash_guard.hpp"
 #include "platform/folder_owner.hpp"
 
 namespace redtag {
@@ -153,13 +152,6 @@ void run_hooks_now(const Config& config, const StopCause& cause, bool insist) {
 void stop_scanner_now(const Config& config, const std::string& cause) {
   set_gate_file(config.data, false);
   wait_for_hook(config, cause);
-}
-
-void stop_scanner_on_crash(const Config& config) {
-  CrashGuard::set_last_act([config](const std::string& report) {
-    note_damage(config.data, trimmed(report));
-    stop_scanner_now(config, std::string(trimmed(report)));
-  });
 }
 
 void report_hooks(JsonWriter& json, const Config& config, bool halted) {

@@ -60,8 +60,6 @@ class Hooks {
 // the scanner has been told already or another command is running hooks. One that failed before is
 // tried again only if `insist`.
 void run_hooks_now(const Config& config, const StopCause& cause, bool insist);
-// Has stop_scanner_now run if a damaged store crashes this process.
-void stop_scanner_on_crash(const Config& config);
 // Closes the gate and waits for on_halt, whatever was confirmed before.
 void stop_scanner_now(const Config& config, const std::string& cause);
 

@@ -38,7 +38,6 @@ Interlock::~Interlock() {
 
 void Interlock::refresh() {
   if (std::exchange(asserted_, station_.config().interlock) == station_.config().interlock) return;
-  stop_scanner_on_crash(station_.config());
   program_.reset();
   halted_.reset();
   follow();

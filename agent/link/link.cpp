@@ -1,7 +1,6 @@
 #include "agent/link/link.hpp"
 
-#include <algorithm>
-
+#include "agent/link/broker_options.hpp"
 #include "agent/station/credentials.hpp"
 
 namespace redtag {
@@ -10,7 +9,6 @@ namespace {
 // Lets the records of a busy moment share a batch, and so a signature.
 constexpr Milliseconds kGatherDelay{20};
 constexpr Milliseconds kAfterFailure{3000};
-constexpr std::string_view kRenewedCertificateFile = "renewed-certificate.pem";
 
 }  // namespace
 
@@ -45,19 +43,9 @@ void Link::connect() {
   const auto topic = [&](Channel channel) { return topic_of(config.station_id, channel); };
   credentials_in_use_ = credentials();
   conversation_.emplace(station_, static_cast<Transport&>(*this));
-  MqttOptions options{.url = config.mqtt->url,
-                      .ca = config.mqtt->ca,
-                      .certificate = certificate_file(),
-                      .key = config.mqtt->key,
-                      .client_id_prefix = config.station_id,
-                      .subscriptions = {topic(Channel::ack), topic(Channel::command)},
-                      .last_will =
-                          [this, status = topic(Channel::status)] {
-                            return MqttMessage{status, conversation_->begin_session(), true};
-                          },
-                      .keep_alive = std::clamp(config.mqtt->heartbeat / 2, std::chrono::seconds(3),
-                                               std::chrono::seconds(60)),
-                      .max_incoming_bytes = kMaxTokenBytes};
+  MqttOptions options =
+      broker_options(config, certificate_file(), [this] { return conversation_->begin_session(); });
+  options.subscriptions = {topic(Channel::ack), topic(Channel::command)};
   client_.emplace(
       std::move(options), [this](Callback work) { loop_.post(std::move(work)); }, handlers());
   wake({});
@@ -108,14 +96,16 @@ std::string Link::credentials() {
   return names;
 }
 
-// TLS reads certificates only from files.
 Path Link::certificate_file() {
   const Config& config = station_.config();
   std::optional<Certificate> renewed;
   station_.read([&](Desk& desk) { renewed = renewed_certificate(desk, config); });
   if (!renewed) return config.mqtt->certificate;
-  replace_file(config.data / kRenewedCertificateFile, renewed->pem());
-  return config.data / kRenewedCertificateFile;
+  Path copy = config.data / kRenewedCertificateFile;
+  // On a full disk the link is needed most.
+  const std::string pem = renewed->pem();
+  if (!exists(copy) || File::for_reading(copy).read(pem.size() + 1) != pem) replace_file(copy, pem);
+  return copy;
 }
 
 void Link::publish(Channel channel, std::string payload, bool retain) {

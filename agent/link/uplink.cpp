@@ -108,12 +108,19 @@ void Uplink::send_batches(Desk& desk) {
                 .journal = tally.journal,
                 .round = round_,
                 .anchor = sent_ == desk.store.anchor().tally.sequence};
+    if (const auto loss = desk.store.journal().loss_with(sent_ + 1)) {
+      // An ack for what follows a loss would stand for all before it, so that must be there first.
+      if (acked_.sequence < loss->after.sequence) return;
+      sent_ = loss->until.sequence;
+      batch.anchor = true;
+    }
     std::string blocks;
     for (bool room = true; room;) {
       const Block block = desk.store.journal().needed_block(sent_ + 1);
       blocks += block.bytes();
       sent_ = block.last();
-      room = sent_ < tally.sequence && blocks.size() < window_ / kBatchesPerWindow;
+      room = sent_ < tally.sequence && blocks.size() < window_ / kBatchesPerWindow &&
+             !desk.store.journal().loss_with(sent_ + 1);
       if (!room) batch.end = block.end();
     }
     outbox_.send(Channel::journal, batch.sign(station_.config().station_id, key_, blocks));

@@ -3,7 +3,7 @@
 #include "agent/protocol/parts.hpp"
 #include "agent/station/acks.hpp"
 #include "agent/station/credentials.hpp"
-#include "agent/station/gate_file.hpp"
+#include "agent/station/damage.hpp"
 #include "agent/station/ledger.hpp"
 #include "agent/store/verify.hpp"
 
@@ -39,6 +39,16 @@ bool pause(Step& step, const Walk& walk) {
   step.total = number_of(walk.end.sequence);
   if (walk.after < walk.end.sequence) step.next = to_bytes(walk);
   return !step.next.empty();
+}
+
+std::string trailer_for(Step& step, ExportTrailer trailer) {
+  if (const Config& config = step.station.config(); config.mqtt && !config.mqtt->key.empty()) {
+    const Tally& tally = step.desk.tally();
+    const Batch run{
+        .origin = tally.origin, .journal = tally.journal, .end = trailer.end, .anchor = true};
+    trailer.signed_batch = run.sign(config.station_id, station_key(config));
+  }
+  return export_frame(trailer);
 }
 
 void ack_page(Step& step, const Receipt& receipt) {
@@ -79,13 +89,15 @@ void step_verify(Step& step) {
   }
   forget_damage(step.desk.folder);
   step.add_row([&](JsonWriter& json) {
-    report_verified(json, check.anchor, check.reached);
+    report_verified(json, check.anchor, check.reached, check.lost_events);
     json.number("ledger_lines", check.lines).number("entries", check.entries);
   });
 }
 
-void report_verified(JsonWriter& json, Sequence anchor, const Anchor& reached) {
-  json.flag("ok", true).number("events", reached.tally.sequence - anchor);
+void report_verified(JsonWriter& json, Sequence anchor, const Anchor& reached,
+                     std::uint64_t lost_events) {
+  json.flag("ok", true).number("events", reached.tally.sequence - anchor - lost_events);
+  if (lost_events > 0) json.number("lost_events", lost_events);
   json.number("anchor", number_of(anchor)).number("sequence", number_of(reached.tally.sequence));
   json.text("hash", reached.hash.hex());
   reached.tally.counts.write(json);
@@ -98,20 +110,15 @@ void step_export(Step& step) {
     step.output = export_frame(ExportManifest{step.station.config().station_id, store.anchor()});
   }
   while (walk.after < walk.end.sequence && !step.page_full()) {
+    if (const auto loss = store.journal().loss_with(walk.after + 1)) {
+      step.output += trailer_for(step, {loss->after, "", loss->until});
+      walk.after = loss->until.sequence;
+    }
     const Block block = store.journal().needed_block(walk.after + 1);
     step.output += block.bytes();
     walk.after = block.last();
   }
-  if (pause(step, walk)) return;
-
-  ExportTrailer trailer{walk.end, ""};
-  if (const Config& config = step.station.config(); config.mqtt && !config.mqtt->key.empty()) {
-    const Tally& tally = store.tally();
-    const Batch whole{
-        .origin = tally.origin, .journal = tally.journal, .end = walk.end, .anchor = true};
-    trailer.signed_batch = whole.sign(config.station_id, station_key(config));
-  }
-  step.output += export_frame(trailer);
+  if (!pause(step, walk)) step.output += trailer_for(step, {walk.end, ""});
 }
 
 void step_ack(Step& step) {

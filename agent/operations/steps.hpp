@@ -35,6 +35,7 @@ void step_verify(Step& step);
 void step_export(Step& step);
 void step_ack(Step& step);
 // The members that `verify` gives for a store and for an exported file alike.
-void report_verified(JsonWriter& json, Sequence anchor, const Anchor& reached);
+void report_verified(JsonWriter& json, Sequence anchor, const Anchor& reached,
+                     std::uint64_t lost_events);
 
 }  // namespace redtag

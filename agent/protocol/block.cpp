@@ -12,11 +12,6 @@
 namespace redtag {
 namespace {
 
-using namespace std::string_view_literals;
-
-// zstd's skippable magic, the 60 bytes to skip, and our own mark.
-constexpr std::string_view kBlockMagic = "\x50\x2A\x4D\x18\x3C\0\0\0redtagB"sv;
-
 struct HeaderField {
   std::size_t offset;
   unsigned size;
@@ -56,7 +51,7 @@ std::string Block::seal(const Position& previous, std::string_view events, std::
   if (std::max(events.size(), packed.size()) > kMaxBlockBytes) {
     fail(Fault::refused, "an event of {} is too large to journal", counted(events.size(), "byte"));
   }
-  std::string bytes(kBlockMagic);
+  std::string bytes(kMagic);
   append_big_endian(bytes, kFormatVersion, kVersion.size);
   append_big_endian(bytes, number_of(previous.sequence + 1), kFirst.size);
   append_big_endian(bytes, count, kCount.size);
@@ -66,7 +61,7 @@ std::string Block::seal(const Position& previous, std::string_view events, std::
 }
 
 std::size_t Block::size_from(std::string_view header) {
-  if (header.size() < kHeaderBytes || !header.starts_with(kBlockMagic)) {
+  if (header.size() < kHeaderBytes || !header.starts_with(kMagic)) {
     fail(Fault::malformed, "a block has no valid header");
   }
   require_known_format(kVersion.in(header), "a block");

@@ -21,6 +21,8 @@ constexpr std::size_t kMaxBlockBytes = std::size_t{16} << 20U;
 class Block {
  public:
   static constexpr std::size_t kHeaderBytes = 68;
+  // How every block starts: zstd's skippable magic, the 60 bytes to skip, and our own mark.
+  static constexpr std::string_view kMagic{"\x50\x2A\x4D\x18\x3C\0\0\0redtagB", 15};
 
   // The bytes of a new block. `events` is `count` whole lines that follow `previous`.
   static std::string seal(const Position& previous, std::string_view events, std::uint32_t count);

@@ -12,6 +12,7 @@ std::string_view kind_of(const Event& event) {
             [](const PolicyChanged&) { return "policy_changed"sv; },
             [](const Halted&) { return "halted"sv; }, [](const Resumed&) { return "resumed"sv; },
             [](const CommandRun&) { return "command"sv; },
+            [](const Salvaged&) { return "salvaged"sv; },
             [](const OtherEvent& other) { return other.kind; }},
       event.body);
 }

@@ -158,13 +158,26 @@ struct CommandRun {
   std::string_view result{};
 };
 
+// The store was rebuilt from a damaged file. Lost events may have opened, closed, held or judged
+// anything, so what no fold can tell any more is stated here.
+struct Salvaged {
+  Signature signature{};
+  // The SHA-256 of the damaged file in hex, unless it was missing.
+  std::string_view damaged_file{};
+  std::uint64_t lost_events = 0;
+  std::uint64_t open_entries = 0;
+  std::uint64_t held = 0;
+  Sequence held_after{};
+  std::uint64_t last_command = 0;
+};
+
 // A kind that a later release added. It changes no table.
 struct OtherEvent {
   std::string_view kind{};
 };
 
 using EventBody = std::variant<Scan, EntryChange, Carried, Started, RulesChanged, PolicyChanged,
-                               Halted, Resumed, CommandRun, OtherEvent>;
+                               Halted, Resumed, CommandRun, Salvaged, OtherEvent>;
 
 struct Event {
   Sequence sequence{};

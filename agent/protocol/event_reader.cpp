@@ -139,6 +139,12 @@ class EventReader::Parser {
     if (kind == "command") {
       return CommandRun{event.number("number"), event.text("command"), event.text("result")};
     }
+    if (kind == "salvaged") {
+      return Salvaged{event.signature(),           event.text("damaged_file"),
+                      event.number("lost_events"), event.number("open_entries"),
+                      event.number("held"),        Sequence{event.number("held_after")},
+                      event.number("last_command")};
+    }
     return OtherEvent{kind};
   }
 

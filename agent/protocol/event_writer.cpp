@@ -60,6 +60,13 @@ void write_carried_state(JsonWriter& json, const Carried& carried) {
   write_hash(json, "correction", carried.correction);
 }
 
+void write_salvaged(JsonWriter& json, const Salvaged& salvaged) {
+  write_signature(json.text_if_any("damaged_file", salvaged.damaged_file), salvaged.signature);
+  json.number("lost_events", salvaged.lost_events).number("open_entries", salvaged.open_entries);
+  json.number("held", salvaged.held).number("held_after", number_of(salvaged.held_after));
+  json.number("last_command", salvaged.last_command);
+}
+
 }  // namespace
 
 void write_errors(JsonWriter& json, std::span<const Violation> violations) {
@@ -134,6 +141,7 @@ void EventWriter::append(std::string& out, const Event& event) {
                      json.number("number", run.number).text("command", run.command);
                      json.text("result", run.result);
                    },
+                   [&](const Salvaged& salvaged) { write_salvaged(json, salvaged); },
                    [](const OtherEvent&) {}},
              event.body);
   json.end_line();

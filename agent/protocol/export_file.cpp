@@ -33,9 +33,11 @@ std::string export_frame(const ExportManifest& manifest) {
 
 std::string export_frame(const ExportTrailer& trailer) {
   return frame(kTrailerMagic, json_object([&](JsonWriter& json) {
-                 json.number("sequence", number_of(trailer.end.sequence));
-                 json.text("hash", trailer.end.hash.hex());
+                 write_position(json, trailer.end);
                  json.text_if_any("signed_batch", trailer.signed_batch);
+                 if (!trailer.lost_until) return;
+                 write_position(json.object("lost_until"), *trailer.lost_until);
+                 json.end_object();
                }));
 }
 
@@ -51,15 +53,26 @@ ExportReader::ExportReader(Read read) : read_(std::move(read)) {
   position_ = manifest_.anchor.position();
 }
 
+void ExportReader::read_trailer() {
+  const Json json = read_frame(block_);
+  ExportTrailer trailer{read_position(json), json["signed_batch"].text_or()};
+  if (trailer.end != position_) fail(Fault::malformed, "its last block was changed or removed");
+  if (json["lost_until"]) {
+    trailer.lost_until = position_ = read_position(json["lost_until"]);
+    if (position_.sequence <= trailer.end.sequence) fail(Fault::malformed, "its events go back");
+    lost_events_ += position_.sequence - trailer.end.sequence;
+  } else if (!read_(1).empty()) {
+    fail(Fault::malformed, "something follows its end");
+  }
+  trailers_.push_back(std::move(trailer));
+}
+
 std::optional<Block> ExportReader::next() {
   block_ = read_exactly(kFrameStartBytes);
   if (block_.starts_with(kTrailerMagic)) {
-    const Json trailer = read_frame(block_);
-    trailer_ = {{Sequence{trailer["sequence"].number()}, trailer["hash"].hash<ChainHash>()},
-                trailer["signed_batch"].text_or()};
-    if (trailer_.end != position_) fail(Fault::malformed, "its last block was changed or removed");
-    if (!read_(1).empty()) fail(Fault::malformed, "something follows its end");
-    return std::nullopt;
+    read_trailer();
+    if (!trailer().lost_until) return std::nullopt;
+    block_ = read_exactly(kFrameStartBytes);
   }
 
   block_ += read_exactly(Block::kHeaderBytes - block_.size());

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "agent/protocol/block.hpp"
 #include "agent/protocol/fold.hpp"
@@ -18,6 +19,11 @@ struct Anchor {
   Tally tally;
 
   Position position() const { return {tally.sequence, hash}; }
+  // For events that are lost, and so add up to nothing.
+  void pass_over(const Position& end) {
+    tally.sequence = end.sequence;
+    hash = end.hash;
+  }
 
   static auto fields(auto& self) { return std::tie(self.hash, self.tally); }
 };
@@ -27,10 +33,13 @@ struct ExportManifest {
   Anchor anchor;
 };
 
+// Ends a run of blocks. A file has one run, and one more for each loss that a salvage recorded.
 struct ExportTrailer {
   Position end;
-  // From an enrolled station: the signed head of a batch that spans the whole file.
+  // From an enrolled station: the signed head of a batch that spans the run.
   std::string signed_batch;
+  // Where the lost events that follow end, and the next run begins.
+  std::optional<Position> lost_until{};
 };
 
 std::string export_frame(const ExportManifest& manifest);
@@ -48,17 +57,22 @@ class ExportReader {
   const ExportManifest& manifest() const { return manifest_; }
   // The block borrows from this reader until the next call. After the last one, the file is whole.
   std::optional<Block> next();
-  // Set once `next` has returned nothing.
-  const ExportTrailer& trailer() const { return trailer_; }
+  // Those that `next` has passed.
+  const std::vector<ExportTrailer>& trailers() const { return trailers_; }
+  std::uint64_t lost_events() const { return lost_events_; }
+  // The last of all, once `next` has returned nothing.
+  const ExportTrailer& trailer() const { return trailers_.back(); }
 
  private:
   std::string read_exactly(std::size_t size);
   Json read_frame(std::string_view start);
+  void read_trailer();
 
   Read read_;
   ExportManifest manifest_;
-  ExportTrailer trailer_;
+  std::vector<ExportTrailer> trailers_;
   Position position_;
+  std::uint64_t lost_events_ = 0;
   std::string block_;
 };
 

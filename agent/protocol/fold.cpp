@@ -107,37 +107,46 @@ void fold(const Event& event, Counts& counts) {
       count_down(counts.open_entries);
     }
   }
+  if (const auto* salvaged = event.as<Salvaged>()) {
+    counts.open_entries = salvaged->open_entries;
+    counts.held = salvaged->held;
+  }
 }
 
 void fold(const Event& event, Tally& tally) {
   tally.sequence = event.sequence;
   if (event.at.trusted) tally.last_trusted_time = event.at.time;
-  std::visit(
-      Cases{[&](const Scan& scan) { fold_scan(event.sequence, scan, tally); },
-            [&](const Started& started) {
-              tally.journal = started.journal;
-              if (tally.origin.empty()) tally.origin = started.journal;
-            },
-            [&](const RulesChanged& changed) {
-              tally.rules = changed.rules;
-              if (changed.signature.by.empty()) tally.configured_rules = changed.rules;
-            },
-            [&](const PolicyChanged& changed) {
-              tally.policy = changed.policy;
-              if (changed.signature.by.empty()) tally.configured_policy = changed.policy;
-              tally.window.trim(tally.policy);
-            },
-            [&](const Halted& halted) {
-              tally.halt = {std::string(halted.halt_id), std::string(halted.signature.reason),
-                            std::string(halted.signature.by), event.at};
-            },
-            [&](const Resumed& resumed) {
-              tally.halt.reset();
-              tally.window = {};
-              tally.ignore_rate = resumed.ignore_rate;
-            },
-            [&](const CommandRun& run) { tally.last_command = run.number; }, [](const auto&) {}},
-      event.body);
+  std::visit(Cases{[&](const Scan& scan) { fold_scan(event.sequence, scan, tally); },
+                   [&](const Started& started) {
+                     tally.journal = started.journal;
+                     if (tally.origin.empty()) tally.origin = started.journal;
+                   },
+                   [&](const RulesChanged& changed) {
+                     tally.rules = changed.rules;
+                     if (changed.signature.by.empty()) tally.configured_rules = changed.rules;
+                   },
+                   [&](const PolicyChanged& changed) {
+                     tally.policy = changed.policy;
+                     if (changed.signature.by.empty()) tally.configured_policy = changed.policy;
+                     tally.window.trim(tally.policy);
+                   },
+                   [&](const Halted& halted) {
+                     tally.halt = {std::string(halted.halt_id),
+                                   std::string(halted.signature.reason),
+                                   std::string(halted.signature.by), event.at};
+                   },
+                   [&](const Resumed& resumed) {
+                     tally.halt.reset();
+                     tally.window = {};
+                     tally.ignore_rate = resumed.ignore_rate;
+                   },
+                   [&](const CommandRun& run) { tally.last_command = run.number; },
+                   [&](const Salvaged& salvaged) {
+                     tally.held_after = salvaged.held_after;
+                     tally.last_command = salvaged.last_command;
+                   },
+                   [](const auto&) {}},
+             event.body);
   note_ledger_fields(event, tally);
   fold(event, tally.counts);
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "platform/error.hpp"
+#include "platform/json.hpp"
+#include "platform/json_writer.hpp"
 
 namespace redtag {
 
@@ -10,6 +12,14 @@ void require_known_format(std::uint64_t version, std::string_view what) {
   if (version <= kFormatVersion) return;
   fail(Fault::newer, "{} has format {}, newer than the format {} that this redtag reads; upgrade",
        what, version, kFormatVersion);
+}
+
+void write_position(JsonWriter& json, const Position& position) {
+  json.number("sequence", number_of(position.sequence)).text("hash", position.hash.hex());
+}
+
+Position read_position(const Json& json) {
+  return {Sequence{json["sequence"].number()}, json["hash"].hash<ChainHash>()};
 }
 
 QuarantineKey quarantine_key(std::string_view payload, const PageHash& page) {

@@ -43,6 +43,12 @@ struct Position {
   bool operator==(const Position&) const = default;
 };
 
+class Json;
+class JsonWriter;
+// As the members `sequence` and `hash`.
+void write_position(JsonWriter& json, const Position& position);
+Position read_position(const Json& json);
+
 // SHA-256 of the payload and then the page hash as 64 hex digits.
 QuarantineKey quarantine_key(std::string_view payload, const PageHash& page);
 

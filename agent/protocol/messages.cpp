@@ -7,12 +7,8 @@ constexpr std::size_t kMaxIdBytes = 64;
 constexpr std::uint64_t kMaxHeartbeatSeconds = 86'400;
 
 void write_position(JsonWriter& json, std::string_view key, const Position& position) {
-  json.object(key).number("sequence", number_of(position.sequence));
-  json.text("hash", position.hash.hex()).end_object();
-}
-
-Position read_position(const Json& json) {
-  return {Sequence{json["sequence"].number()}, json["hash"].hash<ChainHash>()};
+  write_position(json.object(key), position);
+  json.end_object();
 }
 
 std::string read_id(const Json& json) {

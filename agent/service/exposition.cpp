@@ -41,10 +41,14 @@ void expose_records(Exposition& out, const Json& status) {
   out.single("open_entries", "Open and escalated entries.", status["open_entries"].real());
 }
 
+void expose_state(Exposition& out, bool halted, bool damaged) {
+  out.single("halted", "1 while scanning is not allowed, for any cause.", one_if(halted));
+  out.single("store_damaged", "1 while the store waits for a salvage.", one_if(damaged));
+}
+
 void expose_halt(Exposition& out, const Json& status) {
   const Json window = status["window"];
-  out.single("halted", "1 while scanning is not allowed, for any cause.",
-             one_if(status["state"].text() == "halted"));
+  expose_state(out, status["state"].text() == "halted", false);
   out.single("window_records", "Records in the halt window.", window["records"].real());
   out.single("window_violations", "Violations in the halt window.", window["violations"].real());
   out.single("window_allowed_violations", "It halts above this.", window["allowed"].real());
@@ -83,6 +87,12 @@ void expose_health(Exposition& out, const Json& status) {
 }
 
 }  // namespace
+
+std::string exposition_of_damage() {
+  Exposition out;
+  expose_state(out, true, true);
+  return out.take();
+}
 
 std::string exposition_of(const Json& status, const Ages& ages) {
   Exposition out;

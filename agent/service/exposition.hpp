@@ -16,5 +16,9 @@ struct Ages {
 
 // The row of `status` in Prometheus's text format (docs/monitoring.md).
 std::string exposition_of(const Json& status, const Ages& ages);
+// All that is known while the store is damaged.
+std::string exposition_of_damage();
+
+constexpr std::string_view kExpositionType = "text/plain; version=0.0.4; charset=utf-8";
 
 }  // namespace redtag

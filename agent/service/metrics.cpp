@@ -11,7 +11,8 @@ constexpr std::uint64_t kEntriesPerSeek = 5000;
 constexpr Milliseconds kListenRetry{3000};
 
 std::optional<Moment> oldest_unsynced(Transaction& store) {
-  const Sequence synced = std::max(store.acked().position.sequence, store.anchor().tally.sequence);
+  Sequence synced = std::max(store.acked().position.sequence, store.anchor().tally.sequence);
+  if (const auto loss = store.journal().loss_with(synced + 1)) synced = loss->until.sequence;
   std::optional<Moment> oldest;
   if (synced < store.tally().sequence) {
     store.journal().visit(synced + 1, [&](const Event& event) { oldest = event.at; });
@@ -61,7 +62,7 @@ void Metrics::serve(const std::shared_ptr<HttpExchange>& exchange) {
     return exchange->respond(error_response(failure));
   }
   if (text.empty()) return loop_.post([this, exchange] { serve(exchange); });
-  exchange->respond({.content_type = "text/plain; version=0.0.4; charset=utf-8", .body = text});
+  exchange->respond({.content_type = kExpositionType, .body = text});
 }
 
 // Returns false if it must go on after other work has had its turn.

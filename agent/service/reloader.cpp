@@ -4,6 +4,11 @@
 
 namespace redtag {
 
+Config reloaded(const Config& old, Config fresh) {
+  if (fresh.data != old.data) fail(Fault::usage, "data changes only with a restart");
+  return fresh;
+}
+
 Reloader::Reloader(EventLoop& loop, Station& station, const ServiceManager& manager,
                    std::function<Config()> load_config, Callback refresh_doors)
     : station_(station),
@@ -31,8 +36,7 @@ void Reloader::reload() {
 
 void Reloader::adopt(Config config) {
   const Config old = station_.config();
-  if (config.data != old.data) fail(Fault::usage, "data changes only with a restart");
-  station_.reconfigure(std::move(config));
+  station_.reconfigure(reloaded(old, std::move(config)));
   try {
     station_.write([](Desk&) {});
   } catch (const std::exception&) {

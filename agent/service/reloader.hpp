@@ -9,6 +9,9 @@
 
 namespace redtag {
 
+// Returns `fresh`, or throws if it changes what only a restart can.
+Config reloaded(const Config& old, Config fresh);
+
 // Reads the configuration again on SIGHUP. A bad one changes nothing, and `status` says why.
 class Reloader {
  public:

@@ -69,10 +69,12 @@ std::optional<Certificate> renewed_certificate(Desk& desk, const Config& config)
   const auto pem = desk.store.note<std::string>(kCertificateNote);
   if (!pem) return std::nullopt;
   const Certificate sent = Certificate::from_pem(*pem);
+  return outlasts_configured(sent, config) ? std::optional(sent) : std::nullopt;
+}
+
+bool outlasts_configured(const Certificate& sent, const Config& config) {
   const Certificate enrolled = configured_certificate(config);
-  const bool better =
-      sent.public_key() == enrolled.public_key() && sent.not_after() >= enrolled.not_after();
-  return better ? std::optional(sent) : std::nullopt;
+  return sent.public_key() == enrolled.public_key() && sent.not_after() >= enrolled.not_after();
 }
 
 std::optional<Time> certificate_end(Desk& desk, const Config& config) {

@@ -28,6 +28,7 @@ void set_trusted_keys(Desk& desk, const Config& config, const std::vector<Public
 void set_certificate(Desk& desk, const Config& config, std::string_view pem);
 // The certificate that the hub sent, if it outlasts the configured one.
 std::optional<Certificate> renewed_certificate(Desk& desk, const Config& config);
+bool outlasts_configured(const Certificate& sent, const Config& config);
 // When the certificate in use ends, if there is one that can be read.
 std::optional<Time> certificate_end(Desk& desk, const Config& config);
 

@@ -6,6 +6,8 @@ namespace redtag {
 namespace {
 
 constexpr std::uint64_t kReserveBytes = std::uint64_t{64} << 20U;
+// For the files beside the store, which cannot use its spare pages.
+constexpr std::uint64_t kLeastDiskBytes = std::uint64_t{256} << 10U;
 
 }  // namespace
 
@@ -23,7 +25,9 @@ Room Desk::room() {
   if (used >= quota_bytes + kReserveBytes / 2 || disk_room < disk_reserve / 2) {
     return Room::exhausted;
   }
-  if (used >= quota_bytes || disk_room < disk_reserve) return Room::full;
+  if (used >= quota_bytes || disk_room < disk_reserve || disk.available < kLeastDiskBytes) {
+    return Room::full;
+  }
   return used >= quota_bytes / 5 * 4 || disk_room < 2 * disk_reserve ? Room::tight : Room::plenty;
 }
 

@@ -50,6 +50,9 @@ void EarlierTries::repeat_verdicts(Desk& desk, Submission& submission) {
   if (run.after < desk.store.anchor().tally.sequence) {
     fail(Fault::refused, "this request_id was taken so long ago that its verdicts are at the hub");
   }
+  if (desk.store.journal().loss_with(run.after + 1)) {
+    fail(Fault::refused, "this request_id was taken, but its verdicts were lost; use a new one");
+  }
   desk.store.journal().visit_block(run.after + 1, [&](const Event& event) {
     const auto* scan = event.as<Scan>();
     if (event.sequence != run.after + 1 || event.sequence > run.last) return;

@@ -1,96 +1,27 @@
 #include "agent/station/restore.hpp"
 
-#include "agent/station/halt.hpp"
+#include "agent/station/staging.hpp"
 #include "agent/station/station.hpp"
-#include "agent/store/verify.hpp"
 
 namespace redtag {
 namespace {
 
-// Where the store is built. What a killed restore left there is removed by the next.
-class Staging {
- public:
-  explicit Staging(const Path& data) : path_(data / "restoring") {
-    remove_all(path_);
-    make_folder(path_, 0770);
-  }
-  Staging(const Staging&) = delete;
-  Staging& operator=(const Staging&) = delete;
-  ~Staging() {
-    std::error_code ignored;
-    remove_all(path_, ignored);
-  }
-
-  const Path& path() const { return path_; }
-
- private:
-  Path path_;
-};
-
-void begin_at_anchor(Store& store, const Anchor& anchor) {
-  if (anchor.tally.sequence == Sequence{}) return;
-  Transaction start(store, Transaction::Access::write);
-  start.begin_at(anchor);
+void begin_at_anchor(Transaction& store, const Anchor& anchor) {
+  store.begin_at(anchor);
   // Only acked history is freed. The file does not say when the ack came.
-  start.set_acked({anchor.position(), {anchor.tally.last_trusted_time, false}});
-  start.commit();
+  store.set_acked({anchor.position(), {anchor.tally.last_trusted_time, false}});
 }
 
-// Returns whether the file has more.
-bool replay_some(Store& store, ExportReader& reader,
-                 const std::function<void(Sequence)>& on_progress) {
-  Transaction step(store, Transaction::Access::write);
-  bool more = true;
-  while (more && !step.crowded()) {
-    const auto block = reader.next();
-    more = block.has_value();
-    if (block) step.replay(*block);
-  }
-  step.commit();
-  on_progress(step.tally().sequence);
-  return more;
-}
-
-Anchor verified_end(Store& store) {
-  Verification check;
-  Transaction reading(store, Transaction::Access::read);
-  while (!check.advance(reading)) {
-  }
-  if (check.reached.tally.origin.empty()) fail(Fault::malformed, "it holds no journal");
-  return check.reached;
-}
-
-// The event that brought a rule set may have been freed before the export.
-bool has_rules_in_force(Transaction& store) {
-  return store.tables().get(TableId::rules, store.tally().rules.bytes()).has_value();
-}
-
-// Not through a Station, whose first write would journal its configuration under the old journal.
-void continue_history(Store& store, const Config& config, const Clock& clock, Restored& restored) {
-  Transaction writing(store, Transaction::Access::write);
-  Document document;
-  LineIdentity identity;
-  Desk desk{writing,     config.rules,       moment_of(clock, writing.tally()),
-            config.data, config.quota_bytes, document,
-            identity};
+void continue_history(Desk desk, const Config& config, Restored& restored) {
   start_journal(desk, "restored from an export");
   restored.journal = desk.tally().journal;
-
-  if (!has_rules_in_force(writing)) {
-    const RulesHash wanted = desk.tally().rules;
-    desk.record(RulesChanged{config.rules.hash(), config.rules.text()});
-    if (wanted != config.rules.hash()) {
-      restored.lost_rules = wanted;
-      const std::string cause = fmt::format(
-          "the export lacks the rule set {} that was in force; configure or push it again",
-          wanted.hex().substr(0, 12));
-      halt(desk, {.reason = cause});
-    }
+  const RulesHash wanted = desk.tally().rules;
+  if (!keep_rules_in_force(desk, config, wanted)) {
+    restored.lost_rules = wanted;
   } else if (desk.tally().configured_rules == config.rules.hash()) {
     // The hub's rules stay in force, and may name a site list that is not here.
-    compile_rules(writing.rules_text(desk.tally().rules), config.data);
+    compile_rules(desk.store.rules_text(wanted), config.data);
   }
-  writing.commit();
 }
 
 }  // namespace
@@ -101,17 +32,19 @@ Restored restore_store(const Config& config, const Clock& clock, ExportReader& r
     fail(Fault::refused, "{} has a store already; move it aside, or give another --data",
          config.data.native());
   }
-  const Staging staging(config.data);
-  Restored restored;
-  {
-    Store store(staging.path());
-    begin_at_anchor(store, reader.manifest().anchor);
-    while (replay_some(store, reader, on_progress)) {
-    }
-    restored.reached = verified_end(store);
-    continue_history(store, config, clock, restored);
+  Staging staging(config, clock);
+  begin_at_anchor(staging.store(), reader.manifest().anchor);
+  while (const auto block = reader.next()) {
+    Transaction& store = staging.store();
+    store.lose_until(block->previous());
+    store.replay(*block);
+    on_progress(block->last());
   }
-  Store::move(staging.path(), config.data);
+  Restored restored;
+  restored.reached = staging.verify().reached;
+  if (restored.reached.tally.origin.empty()) fail(Fault::malformed, "it holds no journal");
+  continue_history(staging.desk(), config, restored);
+  staging.put_in_place();
   return restored;
 }
 

@@ -1,6 +1,7 @@
 #include "agent/station/station.hpp"
 
 #include "agent/pages/page_store.hpp"
+#include "agent/station/damage.hpp"
 #include "agent/station/gate_file.hpp"
 #include "agent/station/redrive.hpp"
 #include "agent/store/freeing.hpp"
@@ -61,6 +62,11 @@ void Station::adopt_configuration(Desk& desk) const {
 
 void Station::transact(Transaction::Access access, const Work& work) {
   try {
+    if (access == Transaction::Access::write) {
+      if (const auto found = damage_ ? damage_ : noted_damage(config_.data)) {
+        throw Error(Fault::damaged, *found);
+      }
+    }
     Transaction store(store_, access);
     Desk desk{store,        rules_in_force(store), moment_of(clock_, store.tally()),
               config_.data, config_.quota_bytes,   document_,
@@ -79,14 +85,15 @@ void Station::transact(Transaction::Access access, const Work& work) {
     if (!after && stop_cause_) set_gate(std::nullopt);
   } catch (const Error& error) {
     if (error.fault() == Fault::system && access == Transaction::Access::write) ++failed_writes_;
-    if (error.fault() == Fault::damaged && !damage_) {
-      damage_ = error.what();
-      set_gate(damage_);
-      note_damage(config_.data, *damage_);
-      notify();
-    }
+    if (error.fault() == Fault::damaged) report_damage(error.what());
     throw;
   }
+}
+
+void Station::report_damage(std::string_view finding) {
+  if (damage_) return;
+  stop_cause_ = damage_ = note_damage(config_.data, finding);
+  notify();
 }
 
 void Station::set_gate(std::optional<std::string> stop_cause) {
@@ -97,7 +104,6 @@ void Station::set_gate(std::optional<std::string> stop_cause) {
 void Station::read(const Work& work) { transact(Transaction::Access::read, work); }
 
 void Station::write(const Work& work) {
-  if (damage_) throw Error(Fault::damaged, *damage_);
   transact(Transaction::Access::write, work);
   notify();
 }
@@ -136,7 +142,7 @@ bool Station::continue_work() {
     wanted = (tally.counts.held > 0 && !tally.halt) || BulkRedrive::unfinished(desk) ||
              desk.room() != Room::plenty;
   });
-  if (!wanted || damage_) return false;
+  if (!wanted || damage_ || noted_damage(config_.data)) return false;
 
   bool worked = false;
   transact(Transaction::Access::write, [&](Desk& desk) {

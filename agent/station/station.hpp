@@ -43,6 +43,10 @@ class Station {
   // Why the last transaction left the scanner stopped, if it did. The gate file agrees.
   const std::optional<std::string>& stop_cause() const { return stop_cause_; }
   bool damaged() const { return damage_.has_value(); }
+  // For damage that was found outside a transaction.
+  void report_damage(std::string_view finding);
+  // Whether the data folder has another store by now, as after a salvage.
+  bool replaced() const { return store_.replaced(); }
   // How many writes the operating system has failed, other than for want of room.
   std::uint64_t failed_writes() const { return failed_writes_; }
 

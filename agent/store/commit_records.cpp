@@ -1,12 +1,16 @@
 #include "agent/store/commit_records.hpp"
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <utility>
 
 namespace redtag {
 namespace {
+
+constexpr std::uint32_t kSmallestPage = 4096;
+constexpr std::uint64_t kLargestFile = std::uint64_t{1} << (sizeof(void*) == 4 ? 30U : 41U);
 
 // The start of each of the file's first two pages. LMDB has no call that gives the older one.
 struct MetaPage {
@@ -21,6 +25,8 @@ struct MetaPage {
   std::array<Tree, 2> trees;
   std::size_t last_page;
   std::size_t commit;
+
+  std::uint32_t page_size() const { return trees[0].flags[0]; }
 };
 
 MetaPage meta_page_at(const File& file, std::size_t offset) {
@@ -33,13 +39,17 @@ MetaPage meta_page_at(const File& file, std::size_t offset) {
 
 }  // namespace
 
-bool commit_records_agree(const Path& data_file, std::size_t page_size) {
+CommitRecords::CommitRecords(const Path& data_file) {
   const File file = File::for_reading(data_file);
   MetaPage older = meta_page_at(file, 0);
+  const std::uint32_t page_size = older.page_size();
+  if (!std::has_single_bit(page_size) || page_size < kSmallestPage) return;
   MetaPage newer = meta_page_at(file, page_size);
   if (older.commit > newer.commit) std::swap(older, newer);
-  return (newer.commit == 0 || newer.commit == older.commit + 1) &&
-         older.last_page <= newer.last_page;
+  newest = newer.commit;
+  plausible = newer.page_size() == page_size && newer.last_page < kLargestFile / page_size;
+  agree = plausible && (newer.commit == 0 || newer.commit == older.commit + 1) &&
+          older.last_page <= newer.last_page;
 }
 
 }  // namespace redtag

@@ -1,24 +1,20 @@
 #include "agent/store/crash_guard.hpp"
 
-#include <unistd.h>
-
 #include <array>
 #include <atomic>
+#include <csetjmp>
 #include <csignal>
-#include <mutex>
-#include <utility>
 
 namespace redtag {
 namespace {
 
 constexpr std::array kCrashSignals{SIGSEGV, SIGBUS, SIGFPE};
 
-thread_local const std::string* current_report = nullptr;
+thread_local sigjmp_buf* landing = nullptr;
 std::array<struct sigaction, kCrashSignals.size()> earlier_handlers;
-std::function<void(const std::string&)> last_act;
 
 void on_crash(int /*signal*/) {
-  CrashGuard::trip();
+  trip_crash_guard();
   // Not the store's doing: the instruction runs again and meets the earlier handler.
   for (std::size_t index = 0; index < kCrashSignals.size(); ++index) {
     sigaction(kCrashSignals[index], &earlier_handlers[index], nullptr);
@@ -27,36 +23,34 @@ void on_crash(int /*signal*/) {
 
 }  // namespace
 
-void CrashGuard::install() {
-  static std::once_flag installed;
-  std::call_once(installed, [] {
-    struct sigaction action {};
-    action.sa_handler = on_crash;
-    for (std::size_t index = 0; index < kCrashSignals.size(); ++index) {
-      sigaction(kCrashSignals[index], &action, &earlier_handlers[index]);
-    }
-  });
+void install_crash_guard() {
+  struct sigaction action {};
+  action.sa_handler = on_crash;
+  // The signal stays unblocked, so `survives` need not save the mask, which takes a system call.
+  action.sa_flags = SA_NODEFER;
+  for (std::size_t index = 0; index < kCrashSignals.size(); ++index) {
+    struct sigaction earlier {};
+    sigaction(kCrashSignals[index], &action, &earlier);
+    if (earlier.sa_handler != on_crash) earlier_handlers[index] = earlier;
+  }
 }
 
-void CrashGuard::trip() {
-  if (current_report == nullptr) return;
-  [[maybe_unused]] const auto written =
-      write(STDERR_FILENO, current_report->data(), current_report->size());
-  if (last_act) std::exchange(last_act, nullptr)(*current_report);
-  _exit(1);
+void trip_crash_guard() {
+  if (landing != nullptr) siglongjmp(*landing, 1);  // NOLINT: nothing else leaves a crashed call
 }
 
-void CrashGuard::set_last_act(std::function<void(const std::string&)> act) {
-  last_act = std::move(act);
-}
-
-CrashGuard::CrashGuard(const std::string& report) : outer_(std::exchange(current_report, &report)) {
+bool survives(void (*call)(const void*), const void* context) {
+  sigjmp_buf here;
+  if (sigsetjmp(here, 0) != 0) {  // NOLINT: as above
+    landing = nullptr;
+    return false;
+  }
+  landing = &here;
   std::atomic_signal_fence(std::memory_order_seq_cst);
-}
-
-CrashGuard::~CrashGuard() {
+  call(context);
   std::atomic_signal_fence(std::memory_order_seq_cst);
-  current_report = outer_;
+  landing = nullptr;
+  return true;
 }
 
 }  // namespace redtag

@@ -1,30 +1,19 @@
 #pragma once
 
-#include <functional>
-#include <string>
-
+// LMDB trusts its page headers, so a damaged or truncated file can crash the reader.
 namespace redtag {
 
-// LMDB trusts its page headers, so a damaged file can crash the reader. While a guard lives, such a
-// crash prints `report` and ends the process with status 1, before anything more is written.
-class CrashGuard {
- public:
-  // Call once, before the first guard.
-  static void install();
-  // Ends the process as a crash under the current guard would. Does nothing outside one.
-  static void trip();
+// Call before `survives`, and again in a forked child that has dropped its signal handlers.
+void install_crash_guard();
+// Acts as a crash would within `survives`, and does nothing outside it.
+void trip_crash_guard();
 
-  // Gets the report before the process ends. Such a crash is a bad read in the store's map, with
-  // no lock held, so ordinary code can run; it must not use the store.
-  static void set_last_act(std::function<void(const std::string&)> act);
+bool survives(void (*call)(const void*), const void* context);
 
-  explicit CrashGuard(const std::string& report);
-  CrashGuard(const CrashGuard&) = delete;
-  CrashGuard& operator=(const CrashGuard&) = delete;
-  ~CrashGuard();
-
- private:
-  const std::string* outer_;
-};
+// Returns false if `call` crashed. It is then left without unwinding, so it must own nothing.
+template <typename Call>
+bool survives(const Call& call) {
+  return survives([](const void* context) { (*static_cast<const Call*>(context))(); }, &call);
+}
 
 }  // namespace redtag

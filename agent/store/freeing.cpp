@@ -43,6 +43,11 @@ bool free_history(Transaction& store, const Moment& now) {
   const Sequence recent = start + (limit - start) / 2;
   LineIdentity identity;
   while (anchor.tally.sequence - start < kEventsFreedPerStep) {
+    const auto loss = store.journal().loss_with(anchor.tally.sequence + 1);
+    if (loss && loss->until.sequence <= limit) {
+      anchor.pass_over(loss->until);
+      store.journal().erase(*loss);
+    }
     const auto block = store.journal().block_with(anchor.tally.sequence + 1);
     if (!block || block->last() > limit) break;
     anchor.hash = block->end().hash;

@@ -3,6 +3,13 @@
 #include <utility>
 
 namespace redtag {
+namespace {
+
+constexpr std::string_view kLossRows = "lost";
+
+std::string loss_row(Sequence last) { return std::string(kLossRows) + key_of(last); }
+
+}  // namespace
 
 Journal::Journal(Tables& tables, JournalBuffers& buffers, const Position& head)
     : tables_(tables), buffers_(buffers), head_(head) {
@@ -57,8 +64,25 @@ std::optional<Block> Journal::block_with(Sequence sequence) {
   return block.first() <= sequence ? std::optional(block) : std::nullopt;
 }
 
+void Journal::lose_until(const Position& end) {
+  tables_.put(TableId::meta, loss_row(end.sequence), to_bytes(Loss{head(), end}));
+  head_ = end;
+}
+
+std::optional<Loss> Journal::loss_with(Sequence sequence) {
+  const auto row = tables_.first_from(TableId::meta, loss_row(sequence));
+  if (!row || !row->key.starts_with(kLossRows)) return std::nullopt;
+  const auto loss = from_bytes<Loss>(row->value);
+  return loss.after.sequence < sequence ? std::optional(loss) : std::nullopt;
+}
+
+void Journal::erase(const Loss& loss) {
+  tables_.erase(TableId::meta, loss_row(loss.until.sequence));
+}
+
 bool Journal::passes_through(const Position& position) {
   if (position == head()) return true;
+  if (const auto loss = loss_with(position.sequence + 1)) return loss->after == position;
   const auto next = block_with(position.sequence + 1);
   return next && next->previous() == position;
 }
@@ -95,6 +119,7 @@ void Journal::visit(Sequence sequence, const EventVisitor& visitor) {
 }
 
 Sequence Journal::visit_block(Sequence from, const EventVisitor& visitor) {
+  if (const auto loss = loss_with(from)) return loss->until.sequence;
   const Block block = needed_block(from);
   EventReader reader;
   block.for_each_event(reader, [&](const Event& event) {

@@ -31,6 +31,15 @@ struct JournalBuffers {
   EventWriter writer;
 };
 
+// Events that a salvage could not read: those between two places on the chain.
+struct Loss {
+  Position after;
+  Position until;
+
+  std::uint64_t events() const { return until.sequence - after.sequence; }
+  static auto fields(auto& self) { return std::tie(self.after, self.until); }
+};
+
 // The chain of blocks, each under the sequence number of its last event.
 class Journal {
  public:
@@ -40,6 +49,7 @@ class Journal {
   // For a block that was sealed elsewhere and follows the head.
   void append(const Block& block);
   void begin_at(const Position& anchor) { head_ = anchor; }
+  void lose_until(const Position& end);
   // Seals the events appended so far, and returns the end of the chain.
   const Position& head();
 
@@ -48,14 +58,18 @@ class Journal {
   std::optional<Block> block_with(Sequence sequence);
   // The same, but throws Fault::damaged if it is not there.
   Block needed_block(Sequence sequence);
+  // The recorded loss that the event is part of. Any other event that is not there is damage.
+  std::optional<Loss> loss_with(Sequence sequence);
   // Whether a block that we hold ends or starts exactly there.
   bool passes_through(const Position& position);
   // Throws Fault::damaged if the event is not there.
   void visit(Sequence sequence, const EventVisitor& visitor);
-  // Visits the events of the block that holds `from`, beginning there. Returns the last of them.
+  // Visits the events of the block that holds `from`, beginning there. Returns the last of them, or
+  // passes over the loss that holds it.
   Sequence visit_block(Sequence from, const EventVisitor& visitor);
 
   void erase_block(Sequence last);
+  void erase(const Loss& loss);
 
  private:
   struct Sealed {

@@ -1,6 +1,8 @@
 #include "agent/store/lmdb.hpp"
 
+#include <fcntl.h>
 #include <lmdb.h>
+#include <sys/stat.h>
 #include <xxhash.h>
 
 #include <cerrno>
@@ -19,7 +21,8 @@ constexpr auto kTableNames =
                        "recent_lines", "rules", "notes");
 static_assert(kTableNames.names.size() == kTableCount);
 
-constexpr std::size_t kChecksumBytes = 4;
+// Room for hundreds of small commits, which mostly use freed pages anyway.
+constexpr std::uint64_t kBallastBytes = std::uint64_t{4} << 20U;
 // More than any one transaction writes. At MDB_MAP_FULL even deletes fail.
 constexpr std::uint64_t kMapHeadroom = std::uint64_t{64} << 20U;
 constexpr std::uint64_t kMaxMap = sizeof(void*) == 4 ? std::uint64_t{1} << 30U : UINT64_MAX;
@@ -32,10 +35,12 @@ std::string_view bytes_of(const MDB_val& value) {
   return {static_cast<const char*>(value.mv_data), value.mv_size};
 }
 
-// It covers the key too, so that a value cannot pass under a damaged key.
-std::uint32_t checksum(std::string_view key, std::string_view value) {
-  const std::uint64_t seed = XXH3_64bits(key.data(), key.size());
-  return static_cast<std::uint32_t>(XXH3_64bits_withSeed(value.data(), value.size(), seed));
+std::optional<Row> checked_row(std::string_view key, std::string_view stored) {
+  if (stored.size() < kChecksumBytes) return std::nullopt;
+  const Row row{key, stored.substr(0, stored.size() - kChecksumBytes)};
+  const bool sound =
+      row_checksum(key, row.value) == read_big_endian(stored.substr(row.value.size()));
+  return sound ? std::optional(row) : std::nullopt;
 }
 
 std::size_t index_of(TableId table) { return static_cast<std::size_t>(table); }
@@ -51,27 +56,49 @@ std::uint64_t extent_of(MDB_env* environment) {
 
 }  // namespace
 
-Database::Database(Path file)
-    : file_(std::move(file)),
-      crash_report_(fmt::format("redtag: {} is damaged or cut short: LMDB cannot follow its pages. "
-                                "It was left as it is; keep it.\n",
-                                printable(file_.native()))),
-      environment_(nullptr, mdb_env_close) {
-  CrashGuard::install();
-  const CrashGuard guard(crash_report_);
+std::uint32_t row_checksum(std::string_view key, std::string_view value) {
+  const std::uint64_t seed = XXH3_64bits(key.data(), key.size());
+  return static_cast<std::uint32_t>(XXH3_64bits_withSeed(value.data(), value.size(), seed));
+}
+
+template <typename Call>
+int Database::guarded(const Call& call) {
+  int result = MDB_SUCCESS;
+  return survives([&] { result = call(); }) ? result : MDB_CORRUPTED;
+}
+
+Database::Database(Path file, Purpose purpose)
+    : file_(std::move(file)), environment_(nullptr, mdb_env_close) {
+  const bool rescue = purpose == Purpose::rescue;
+  if (has_content(file_)) {
+    const CommitRecords records(file_);
+    if (!(rescue ? records.plausible : records.agree)) check(MDB_INVALID);
+  }
+  install_crash_guard();
   MDB_env* environment = nullptr;
   check(mdb_env_create(&environment));
   environment_.reset(environment);
   check(mdb_env_set_maxdbs(environment, kTableCount));
   check(mdb_env_set_mapsize(environment, kMapHeadroom));
-  check(mdb_env_set_assert(environment, [](MDB_env*, const char*) { CrashGuard::trip(); }));
+  check(mdb_env_set_assert(environment, [](MDB_env*, const char*) { trip_crash_guard(); }));
   // LMDB's own lock needs robust mutexes, which do not recover from a kill everywhere.
-  check(mdb_env_open(environment, file_.c_str(), MDB_NOSUBDIR | MDB_NOLOCK, 0660));
-  MDB_stat stat{};
-  check(mdb_env_stat(environment, &stat));
-  if (!commit_records_agree(file_, stat.ms_psize)) check(MDB_CORRUPTED);
-  open_tables();
-  refuse_if_truncated();
+  const unsigned flags = MDB_NOSUBDIR | MDB_NOLOCK | (rescue ? MDB_RDONLY : 0U);
+  check(guarded([&] { return mdb_env_open(environment, file_.c_str(), flags, 0660); }));
+  open_tables(purpose);
+  if (!rescue) refuse_if_truncated();
+}
+
+int Database::descriptor() const {
+  int descriptor = -1;
+  mdb_env_get_fd(environment_.get(), &descriptor);
+  return descriptor;
+}
+
+bool Database::replaced() const {
+  struct stat opened {};
+  struct stat named {};
+  if (stat(file_.c_str(), &named) != 0) return errno == ENOENT;
+  return fstat(descriptor(), &opened) == 0 && opened.st_ino != named.st_ino;
 }
 
 bool Database::has_content(const Path& file) {
@@ -80,15 +107,20 @@ bool Database::has_content(const Path& file) {
   return !absent && size > 0;
 }
 
-void Database::open_tables() {
+void Database::open_tables(Purpose purpose) {
   MDB_envinfo info{};
   mdb_env_info(environment_.get(), &info);
-  const bool is_new = info.me_last_txnid == 0;
+  const bool is_new = purpose == Purpose::use && info.me_last_txnid == 0;
 
   Tables tables(*this, is_new ? Tables::Access::write : Tables::Access::read);
   for (std::size_t index = 0; index < kTableCount; ++index) {
-    check(mdb_dbi_open(tables.transaction_, kTableNames.names[index].data(),
-                       is_new ? MDB_CREATE : 0, &tables_[index]));
+    const int opened = guarded([&] {
+      return mdb_dbi_open(tables.transaction_, kTableNames.names[index].data(),
+                          is_new ? MDB_CREATE : 0, &tables_[index]);
+    });
+    // A rescue fails only on the tables that did not open.
+    if (purpose == Purpose::rescue) continue;
+    check(opened);
     if (index != index_of(TableId::meta)) continue;
     // Before the other tables, which a later format may not have.
     if (is_new) tables.put(TableId::meta, "format", to_bytes(kFormatVersion));
@@ -96,40 +128,67 @@ void Database::open_tables() {
     if (!format) check(MDB_CORRUPTED);
     require_known_format(*format, file_.native());
   }
-  tables.commit();
+  // Committing keeps the tables open. Unlike Tables::commit, this leaves the file alone.
+  tables.close_cursors();
+  check(mdb_txn_commit(std::exchange(tables.transaction_, nullptr)));
   if (is_new) sync_folder(file_.parent_path());
 }
 
-// LMDB never writes pages that it frees within a transaction, so a sound file can be a little
-// short. Only reading all of it tells that from a truncated one, which trips the guard.
+// LMDB never writes pages that it frees within a transaction, so a crash just after a commit can
+// leave a sound file a little short. Only reading all of it tells that from a truncated one.
 void Database::refuse_if_truncated() {
-  if (std::filesystem::file_size(file_) >= extent_of(environment_.get())) return;
+  const std::uint64_t size = std::filesystem::file_size(file_);
+  const std::uint64_t extent = extent_of(environment_.get());
+  if (size >= extent) return;
+  if (extent - size > kMapHeadroom) check(MDB_PAGE_NOTFOUND);
   Tables tables(*this, Tables::Access::read);
   MDB_cursor* free_pages = nullptr;
   check(mdb_cursor_open(tables.transaction_, 0, &free_pages));
-  for (MDB_val key{}, value{}; mdb_cursor_get(free_pages, &key, &value, MDB_NEXT) == 0;) {
-    checksum(bytes_of(key), bytes_of(value));
-  }
+  const int read = guarded([&] {
+    for (MDB_val key{}, value{}; mdb_cursor_get(free_pages, &key, &value, MDB_NEXT) == 0;) {
+      [[maybe_unused]] const volatile auto sum = row_checksum(bytes_of(key), bytes_of(value));
+    }
+    return MDB_SUCCESS;
+  });
   mdb_cursor_close(free_pages);
+  check(read);
   for (std::size_t index = 0; index < kTableCount; ++index) {
     tables.check_all(static_cast<TableId>(index));
   }
 }
 
+// The ballast is disk space set aside past the end of the file, and never written. When someone
+// else fills the disk, the next commits grow into it, so a halt or an ack needs no second try.
+// Nothing here may fail a commit that is done, and some file systems cannot set space aside.
+void Database::keep_ballast() {
+  const std::uint64_t extent = extent_of(environment_.get());
+  std::error_code unknown;
+  if (file_size(file_, unknown) < extent) resize_file(file_, extent, unknown);
+  const std::filesystem::space_info disk = space(file_, unknown);
+  const std::uint64_t ballast = std::min<std::uint64_t>(kBallastBytes, disk.capacity / 16);
+  if (!unknown && allocated_ < extent + ballast / 2 && disk.available >= 2 * ballast &&
+      fallocate(descriptor(), FALLOC_FL_KEEP_SIZE, static_cast<off_t>(extent),
+                static_cast<off_t>(ballast)) == 0) {
+    allocated_ = extent + ballast;
+  }
+}
+
 // The map follows the file, so that address space is no larger than the store needs.
-void Database::keep_map_ahead() {
+int Database::keep_map_ahead() {
   MDB_envinfo info{};
   mdb_env_info(environment_.get(), &info);
   const std::uint64_t extent = extent_of(environment_.get());
-  if (info.me_mapsize >= std::min(extent + kMapHeadroom, kMaxMap)) return;
+  if (info.me_mapsize >= std::min(extent + kMapHeadroom, kMaxMap)) return MDB_SUCCESS;
   const std::uint64_t wanted = (extent / kMapHeadroom + 3) * kMapHeadroom;
-  check(
-      mdb_env_set_mapsize(environment_.get(), static_cast<std::size_t>(std::min(wanted, kMaxMap))));
+  return mdb_env_set_mapsize(environment_.get(),
+                             static_cast<std::size_t>(std::min(wanted, kMaxMap)));
 }
 
 void Database::check(int result) const {
   if (result == MDB_SUCCESS) return;
-  if (result > 0) fail_system(fmt::format("cannot use {}", file_.native()), result);
+  // No call of ours is invalid by itself.
+  if (result > 0 && result != EINVAL)
+    fail_system(fmt::format("cannot use {}", file_.native()), result);
   if (result == MDB_MAP_FULL) fail(Fault::full, "{} cannot grow any further", file_.native());
   fail(Fault::damaged, "{} is damaged ({}); it was left as it is", file_.native(),
        mdb_strerror(result));
@@ -140,15 +199,21 @@ Tables::Tables(Database& database, Access access) : database_(database) {
     fail(Fault::damaged, "a write to {} failed; check the disk and restart",
          database_.file_.native());
   }
-  const CrashGuard guard(database_.crash_report_);
-  database_.keep_map_ahead();
-  database_.check(mdb_txn_begin(database_.environment_.get(), nullptr,
-                                access == Access::read ? MDB_RDONLY : 0, &transaction_));
+  // What is committed to a file with no name would be gone with this process.
+  if (database_.replaced()) {
+    fail(Fault::damaged, "{} was removed or replaced while in use", database_.file_.native());
+  }
+  database_.check(database_.guarded([&] {
+    const int mapped = database_.keep_map_ahead();
+    if (mapped != MDB_SUCCESS) return mapped;
+    return mdb_txn_begin(database_.environment_.get(), nullptr,
+                         access == Access::read ? MDB_RDONLY : 0, &transaction_);
+  }));
 }
 
 Tables::~Tables() {
   close_cursors();
-  if (transaction_ != nullptr) mdb_txn_abort(transaction_);
+  if (transaction_ != nullptr) survives([&] { mdb_txn_abort(transaction_); });
 }
 
 void Tables::close_cursors() {
@@ -159,29 +224,29 @@ void Tables::close_cursors() {
 MDB_cursor* Tables::cursor(TableId table) {
   MDB_cursor*& cursor = cursors_[index_of(table)];
   if (cursor == nullptr) {
-    const CrashGuard guard(database_.crash_report_);
-    database_.check(mdb_cursor_open(transaction_, database_.tables_[index_of(table)], &cursor));
+    database_.check(database_.guarded([&] {
+      return mdb_cursor_open(transaction_, database_.tables_[index_of(table)], &cursor);
+    }));
   }
   return cursor;
 }
 
 std::optional<Row> Tables::move(TableId table, MDB_cursor* cursor, std::string_view key,
                                 int operation) {
-  const CrashGuard guard(database_.crash_report_);
   if (operation == MDB_SET_RANGE && key.empty()) operation = MDB_FIRST;
-  MDB_val found_key = value_of(key);
-  MDB_val found{};
-  const int result =
-      mdb_cursor_get(cursor, &found_key, &found, static_cast<MDB_cursor_op>(operation));
+  std::optional<Row> row;
+  // The checksum reads every byte under the guard, so the caller can read them without one.
+  const int result = database_.guarded([&] {
+    MDB_val found_key = value_of(key);
+    MDB_val found{};
+    const int moved =
+        mdb_cursor_get(cursor, &found_key, &found, static_cast<MDB_cursor_op>(operation));
+    if (moved == MDB_SUCCESS) row = checked_row(bytes_of(found_key), bytes_of(found));
+    return moved;
+  });
   if (result == MDB_NOTFOUND) return std::nullopt;
   database_.check(result);
-
-  const std::string_view stored = bytes_of(found);
-  if (stored.size() >= kChecksumBytes) {
-    const Row row{bytes_of(found_key), stored.substr(0, stored.size() - kChecksumBytes)};
-    if (checksum(row.key, row.value) == read_big_endian(stored.substr(row.value.size())))
-      return row;
-  }
+  if (row) return row;
   fail(Fault::damaged, "{} is damaged (a row of \"{}\" fails its checksum); it was left as it is",
        database_.file_.native(), kTableNames.of(table));
 }
@@ -208,12 +273,13 @@ void Tables::scan(TableId table, std::string_view key,
 }
 
 void Tables::write(TableId table, std::string_view key, std::string_view value, unsigned flags) {
-  const CrashGuard guard(database_.crash_report_);
   std::string check;
-  append_big_endian(check, checksum(key, value), kChecksumBytes);
+  append_big_endian(check, row_checksum(key, value), kChecksumBytes);
   MDB_val stored_key = value_of(key);
   MDB_val space{value.size() + kChecksumBytes, nullptr};
-  database_.check(mdb_cursor_put(cursor(table), &stored_key, &space, flags | MDB_RESERVE));
+  MDB_cursor* const at = cursor(table);
+  database_.check(database_.guarded(
+      [&] { return mdb_cursor_put(at, &stored_key, &space, flags | MDB_RESERVE); }));
   char* destination = static_cast<char*>(space.mv_data);
   check.copy(destination + value.copy(destination, value.size()), kChecksumBytes);
   bytes_written_ += key.size() + space.mv_size;
@@ -229,24 +295,24 @@ void Tables::append(TableId table, std::string_view key, std::string_view value)
 
 bool Tables::erase(TableId table, std::string_view key) {
   if (!get(table, key)) return false;
-  const CrashGuard guard(database_.crash_report_);
-  database_.check(mdb_cursor_del(cursor(table), 0));
+  MDB_cursor* const at = cursor(table);
+  database_.check(database_.guarded([&] { return mdb_cursor_del(at, 0); }));
+  ++bytes_written_;
   return true;
 }
 
 std::uint64_t Tables::rows(TableId table) {
-  const CrashGuard guard(database_.crash_report_);
   MDB_stat stat{};
-  database_.check(mdb_stat(transaction_, database_.tables_[index_of(table)], &stat));
+  database_.check(database_.guarded(
+      [&] { return mdb_stat(transaction_, database_.tables_[index_of(table)], &stat); }));
   return stat.ms_entries;
 }
 
 std::uint64_t Tables::bytes_used() {
-  const CrashGuard guard(database_.crash_report_);
   std::uint64_t bytes = 0;
   for (const unsigned table : database_.tables_) {
     MDB_stat stat{};
-    database_.check(mdb_stat(transaction_, table, &stat));
+    database_.check(database_.guarded([&] { return mdb_stat(transaction_, table, &stat); }));
     bytes += std::uint64_t{stat.ms_psize} *
              (stat.ms_branch_pages + stat.ms_leaf_pages + stat.ms_overflow_pages);
   }
@@ -263,13 +329,14 @@ void Tables::check_all(TableId table) {
 }
 
 void Tables::commit() {
-  const CrashGuard guard(database_.crash_report_);
   close_cursors();
-  int result = mdb_txn_commit(std::exchange(transaction_, nullptr));
+  int result =
+      database_.guarded([&] { return mdb_txn_commit(std::exchange(transaction_, nullptr)); });
   // LMDB reports a short write, which is how a disk fills up, as EIO.
   if (result == EIO && free_space(database_.file_) < kMapHeadroom) result = ENOSPC;
   database_.sync_failed_ = result == EIO;
   database_.check(result);
+  database_.keep_ballast();
 }
 
 }  // namespace redtag

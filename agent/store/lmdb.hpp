@@ -37,26 +37,42 @@ constexpr std::size_t kTableCount = 10;
 // The data file. It takes no lock, so the caller must hold the folder's.
 class Database {
  public:
+  // To `rescue` is to read whatever LMDB can still reach in a file that would be refused.
+  enum class Purpose { use, rescue };
+
   // Makes the tables if the file is new. A file that is refused is left as it is.
-  explicit Database(Path file);
+  explicit Database(Path file, Purpose purpose = Purpose::use);
 
   // Whether an existing file has ever been committed to.
   static bool has_content(const Path& file);
+  // Whether the file that was opened has lost its name.
+  bool replaced() const;
 
  private:
   friend class Tables;
-  void open_tables();
-  void keep_map_ahead();
+  void open_tables(Purpose purpose);
+  int keep_map_ahead();
   void refuse_if_truncated();
+  void keep_ballast();
+  int descriptor() const;
+  // Returns the result of a call to LMDB, or MDB_CORRUPTED if it crashed.
+  template <typename Call>
+  int guarded(const Call& call);
   void check(int result) const;
 
   Path file_;
-  std::string crash_report_;
   std::unique_ptr<MDB_env, void (*)(MDB_env*)> environment_;
   std::array<unsigned, kTableCount> tables_{};
   // After a failed sync, nobody knows what is on the disk.
   bool sync_failed_ = false;
+  // How far the disk's blocks are known to be ours.
+  std::uint64_t allocated_ = 0;
 };
+
+constexpr std::size_t kChecksumBytes = 4;
+// What follows each value in the file. It covers the key too, so that a value cannot pass under a
+// damaged key.
+std::uint32_t row_checksum(std::string_view key, std::string_view value);
 
 // Both borrow from the map until the transaction's next write.
 struct Row {

@@ -15,13 +15,19 @@ namespace redtag {
 // transactions another process may use it, so nothing that could go stale is kept here.
 class Store {
  public:
+  static constexpr std::string_view kDataFile = "data.mdb";
+
   // Makes a new store only where there has never been one. Throws Fault::damaged or Fault::newer.
   explicit Store(Path folder);
 
   static bool exists_in(const Path& folder);
-  // Moves a closed store to a folder that has none. It is there whole, or not at all.
+  // The id of the first journal of the store that this folder had, or nothing.
+  static std::string recorded_origin(const Path& folder);
+  // Moves a closed store to a folder, over any that it has. Its data is there whole, or not at all.
   static void move(const Path& from, const Path& to);
   const Path& folder() const { return folder_; }
+  // Whether the folder has another data file by now, or none.
+  bool replaced() const { return database_.replaced(); }
 
  private:
   friend class Transaction;
@@ -30,6 +36,9 @@ class Store {
   Database database_;
   // Whether the journal's origin is written down outside LMDB, where an emptied file would show.
   bool origin_recorded_ = false;
+  File witness_;
+  // The journal is known to have come this far.
+  Sequence reached_{};
   JournalBuffers journal_buffers_;
   SightingFilter sighting_filter_;
 };
@@ -41,6 +50,11 @@ struct Acked {
 
   static auto fields(auto& self) { return std::tie(self.position, self.at); }
 };
+
+// The rows of the table `meta`. The state is an Anchor too: the one at the end of the chain.
+constexpr std::string_view kStateRow = "state";
+constexpr std::string_view kAnchorRow = "anchor";
+constexpr std::string_view kAckedRow = "acked";
 
 // The journal and its tables, which change together or not at all.
 class Transaction {
@@ -61,9 +75,12 @@ class Transaction {
   // Gives the event the next sequence number, journals it and folds it into the tables. If it files
   // one line whose identity is at hand, passing that saves parsing the record again.
   void append(Event& event, const LineIdentity* identity = nullptr);
-  // Begins an empty store at an anchor, and adds blocks that were sealed elsewhere.
+  // Begins an empty store at an anchor, and adds blocks that were sealed elsewhere. `preview` sees
+  // each of their events just before it is folded in.
   void begin_at(const Anchor& anchor);
-  void replay(const Block& block);
+  void replay(const Block& block, const EventVisitor& preview = {});
+  // Records that the events from the head up to there are lost, if there are any.
+  void lose_until(const Position& end);
 
   Anchor anchor();
   void set_anchor(const Anchor& anchor);
@@ -90,18 +107,11 @@ class Transaction {
   void commit();
 
  private:
-  struct State {
-    ChainHash head;
-    Tally tally;
-
-    static auto fields(auto& self) { return std::tie(self.head, self.tally); }
-  };
-
   void fold_in(const Event& event, const LineIdentity* identity);
 
   Store& store_;
   Tables tables_;
-  State state_;
+  Anchor state_;
   // Whether `state_` is ahead of the disk.
   bool uncommitted_ = false;
   Journal journal_;

@@ -3,8 +3,6 @@
 namespace redtag {
 namespace {
 
-constexpr std::uint64_t kEventsPerStep = 8000;
-
 void expect(bool holds, std::string_view what, Sequence at) {
   if (!holds) fail(Fault::damaged, "the store is damaged at event {}: {}", number_of(at), what);
 }
@@ -27,9 +25,9 @@ void check_entry(Transaction& store, const Event& event, const QuarantineKey& ke
   expect(key_matches_evidence(event), "its payload does not match its key", event.sequence);
   const auto stored = store.quarantine().find(key);
   if (!stored || stored->number > event.sequence) {
-    // An entry is forgotten with the event that held its bytes, and later ones may outlast it.
-    expect(found.anchor != Sequence{} && evidence_in(event) == nullptr, "its entry is missing",
-           event.sequence);
+    // An entry is freed or lost with the event that held its bytes, and later ones may outlast it.
+    expect((found.anchor != Sequence{} || found.lost_events > 0) && evidence_in(event) == nullptr,
+           "its entry is missing", event.sequence);
     return;
   }
   if (event.sequence == stored->entry.evidence) ++found.entries;
@@ -61,9 +59,10 @@ void check_totals(Transaction& store, const Verification& found) {
 
 }  // namespace
 
-bool Verification::advance(Transaction& store) {
+bool Verification::advance(Transaction& store, std::uint64_t events) try {
   // Freeing changes the tables behind us, so the check then starts again.
-  if (const Anchor now = store.anchor(); now.tally.sequence != anchor) {
+  if (const Anchor now = store.anchor();
+      now.tally.sequence != anchor || reached.tally.sequence == Sequence{}) {
     *this = {.anchor = now.tally.sequence, .reached = now};
   }
 
@@ -79,10 +78,16 @@ bool Verification::advance(Transaction& store) {
     });
   };
 
-  const Sequence pause = reached.tally.sequence + kEventsPerStep;
+  const Sequence pause = reached.tally.sequence + events;
   while (reached.tally.sequence < store.tally().sequence) {
     if (reached.tally.sequence >= pause) return false;
     const Sequence next = reached.tally.sequence + 1;
+    if (const auto loss = store.journal().loss_with(next);
+        loss && loss->after == reached.position()) {
+      lost_events += loss->events();
+      reached.pass_over(loss->until);
+      continue;
+    }
     const auto block = store.journal().block_with(next);
     expect(block && block->previous() == reached.position(), "the chain is broken", next);
     reached.hash = block->end().hash;
@@ -90,6 +95,10 @@ bool Verification::advance(Transaction& store) {
   }
   check_totals(store, *this);
   return true;
+} catch (const Error& error) {
+  // A sound row that makes no sense was reached through a damaged page.
+  expect(error.fault() != Fault::malformed, error.what(), reached.tally.sequence);
+  throw;
 }
 
 }  // namespace redtag

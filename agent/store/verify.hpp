@@ -16,12 +16,14 @@ struct Verification {
   std::uint64_t lines = 0;
   std::uint64_t entries = 0;
   std::uint64_t later_events = 0;
+  std::uint64_t lost_events = 0;
 
   // Returns whether it is done. Throws Fault::damaged at the first thing that is wrong.
-  bool advance(Transaction& store);
+  bool advance(Transaction& store, std::uint64_t events = 8000);
 
   static auto fields(auto& self) {
-    return std::tie(self.anchor, self.reached, self.lines, self.entries, self.later_events);
+    return std::tie(self.anchor, self.reached, self.lines, self.entries, self.later_events,
+                    self.lost_events);
   }
 };
 

@@ -12,7 +12,7 @@ groups:
         labels: {severity: critical}
         annotations: {summary: "The hub's database failed its last verify."}
       - alert: FleetStationHalted
-        expr: redtag_hub_alerts{kind="station_halted"} > 0
+        expr: redtag_hub_alerts{kind=~"station_halted|station_damaged"} > 0
         labels: {severity: critical}
         annotations: {summary: "{{ $labels.station_id }} is halted."}
       - alert: FleetStationSilent
@@ -22,6 +22,6 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "{{ $labels.station_id }} has gone silent."}
       - alert: FleetNeedsAttention
-        expr: redtag_hub_alerts{kind!~"chain_broken|station_halted|station_silent"} > 0
+        expr: redtag_hub_alerts{kind!~"chain_broken|station_damaged|station_halted|station_silent"} > 0
         labels: {severity: warning}
         annotations: {summary: "{{ $labels.kind }}: see the console, or `redtag-hub alerts`."}

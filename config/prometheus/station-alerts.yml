@@ -7,6 +7,8 @@ groups:
         for: 5m
       - alert: StationHalted
         expr: redtag_halted == 1
+      - alert: StoreDamaged
+        expr: redtag_store_damaged == 1
       - alert: InterlockFailed
         expr: redtag_interlock_failed == 1
       - alert: HotFolderFailing

@@ -68,7 +68,10 @@ class Lookout {
   void at_station(const EnrolledStation& station) {
     const std::string& id = station.id;
     const Json report = Json::parse(station.report);
-    if (state_of(station) == "halted") {
+    if (report["damaged"].flag_or()) {
+      raise(AlertKind::station_damaged, id, {},
+            fmt::format("{} has stopped: {}", id, report["halt"]["cause"].text_or()));
+    } else if (state_of(station) == "halted") {
       const std::optional<Halt>& halt = station.tally.halt;
       raise(AlertKind::station_halted, id, halt ? halt->id : "",
             fmt::format("{} is halted: {}", id,

@@ -8,6 +8,7 @@ namespace redtag::hub {
 
 enum class AlertKind {
   chain_broken,
+  station_damaged,
   station_halted,
   station_silent,
   station_nearly_full,
@@ -22,9 +23,9 @@ enum class AlertKind {
   webhook_failing
 };
 constexpr auto kAlertKindNames = names_for<AlertKind>(
-    "chain_broken", "station_halted", "station_silent", "station_nearly_full", "hub_nearly_full",
-    "batch_refused", "gap", "clash", "entry_conflict", "entry_escalated", "entry_overdue",
-    "certificate_ending", "webhook_failing");
+    "chain_broken", "station_damaged", "station_halted", "station_silent", "station_nearly_full",
+    "hub_nearly_full", "batch_refused", "gap", "clash", "entry_conflict", "entry_escalated",
+    "entry_overdue", "certificate_ending", "webhook_failing");
 
 // The most urgent kinds first. Their number is bounded by that of the stations, not the entries.
 std::vector<Alert> current_alerts(Hub& hub);

@@ -16,7 +16,7 @@ constexpr std::size_t kBytesPerImportCommit = std::size_t{4} << 20U;
 // What a first reading of the whole file found.
 struct Survey {
   ExportManifest manifest;
-  ExportTrailer trailer;
+  std::vector<ExportTrailer> trailers;
   std::string origin;
   std::string journal;
   // Where each commit ends. The second reading must meet the same hashes.
@@ -34,31 +34,39 @@ Survey survey_export(const File& file) {
   Survey survey{reader.manifest(), {}, anchor.origin, anchor.journal, {}};
   EventReader events;
   Sequence stop = anchor.sequence;
+  Sequence last = stop;
   std::size_t bytes = 0;
   while (const auto block = reader.next()) {
     block->for_each_event(events, [&](const Event& event) {
       if (const auto* started = event.as<Started>()) survey.journal = started->journal;
       if (survey.origin.empty()) survey.origin = survey.journal;
     });
+    if (bytes > 0 && block->previous().sequence != last) {
+      survey.stops.push_back(reader.trailer().end);
+      bytes = 0;
+    }
+    last = block->last();
     bytes += block->bytes().size();
     if (bytes < kBytesPerImportCommit && block->last() - stop < kEventsPerImportCommit) continue;
     survey.stops.push_back(block->end());
     stop = block->last();
     bytes = 0;
   }
-  survey.trailer = reader.trailer();
-  if (bytes > 0) survey.stops.push_back(survey.trailer.end);
+  survey.trailers = reader.trailers();
+  if (bytes > 0) survey.stops.push_back(reader.trailer().end);
   return survey;
 }
 
 Batch signed_by_station(const EnrolledStation& station, const Survey& survey) {
   constexpr std::string_view kAdvice = "to take it on your word, give --vouch-for and --reason";
   if (station.revoked) fail(Fault::refused, "station {} is revoked; {}", station.id, kAdvice);
-  if (survey.trailer.signed_batch.empty()) fail(Fault::refused, "it is not signed; {}", kAdvice);
-  Batch batch =
-      Batch::from(Envelope::open(survey.trailer.signed_batch, station.id,
-                                 Certificate::from_pem(station.certificate).public_key()));
-  if (batch.end != survey.trailer.end) fail(Fault::refused, "its signature is for other events");
+  const PublicKey key = Certificate::from_pem(station.certificate).public_key();
+  Batch batch;
+  for (const ExportTrailer& trailer : survey.trailers) {
+    if (trailer.signed_batch.empty()) fail(Fault::refused, "it is not signed; {}", kAdvice);
+    batch = Batch::from(Envelope::open(trailer.signed_batch, station.id, key));
+    if (batch.end != trailer.end) fail(Fault::refused, "its signature is for other events");
+  }
   return batch;
 }
 
@@ -84,8 +92,9 @@ void keep_export(Hub& hub, const File& file, const Survey& survey, const std::st
       if (block->last() >= stop.sequence) break;
     }
     batch.end = stop;
-    const std::string token = stop == survey.trailer.end && !vouched
-                                  ? survey.trailer.signed_batch
+    const auto trailer = std::ranges::find(survey.trailers, stop, &ExportTrailer::end);
+    const std::string token = trailer != survey.trailers.end() && !vouched
+                                  ? trailer->signed_batch
                                   : batch.sign(station, hub.keys.newest());
     hub.database.write([&] {
       observe_anchor(hub, station, survey.manifest.anchor.tally);
@@ -102,7 +111,7 @@ void import_journal(Hub& hub, const Import& import, const Signature& signature, 
   require_signature(signature, vouched);
   const File file = File::for_reading(import.file);
   const Survey survey = in_context(import.file.string(), [&] { return survey_export(file); });
-  const Position end = survey.trailer.end;
+  const Position end = survey.trailers.back().end;
   const std::string id = vouched ? import.vouch_for : survey.manifest.station_id;
   const Batch batch = in_context(import.file.string(), [&] {
     const EnrolledStation station = hub.database.stations.at(id);

@@ -51,6 +51,13 @@ void take_report(EnrolledStation& station, const Status& status) {
   report["halt"]["cause"].text_or();
   report["certificate_ends"].text_or();
 
+  // A station whose store is damaged cannot tell its counts, so the last ones stand.
+  if (report["damaged"].flag_or()) {
+    station.report = status.report;
+    station.reported_at = station.tally.sequence;
+    return;
+  }
+
   Tally tally;
   tally.sequence = status.head.sequence;
   tally.origin = status.origin;
@@ -94,7 +101,7 @@ bool observe_status(Hub& hub, EnrolledStation& station, const Status& status, bo
   if (reconnected || status.journal != station.tally.journal ||
       status.head.sequence >= station.tally.sequence) {
     const std::uint64_t last_result = station.session == status.session ? station.last_command : 0;
-    const bool worked = status.head.sequence != station.reported_at;
+    const bool worked = !status.journal.empty() && status.head.sequence != station.reported_at;
     take_report(station, status);
     if (worked) sample_rate(hub, station.id, Json::parse(status.report));
     station.last_command = std::max(station.last_command, last_result);

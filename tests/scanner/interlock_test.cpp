@@ -130,7 +130,9 @@ TEST_F(InterlockTest, AFullStoreStopsTheScannerUntilThereIsRoom) {
 TEST_F(InterlockTest, AnAgentThatCannotOpenItsStoreStopsTheScanner) {
   station.rows({"submit", "-"}, cards(1, 1));
   resize_file(at("data/data.mdb"), 0);
-  EXPECT_EQ(station.run({"run"}).status, 1);
+  Process agent(station.command({"run"}));
+  EXPECT_TRUE(comes_to_say("told", "halt\n"));
+  EXPECT_EQ(agent.stop(SIGTERM).status, 0);
   EXPECT_EQ(text("data/gate"), "stop\n");
   EXPECT_THAT(text("cause"), HasSubstr("data.mdb"));
 }

@@ -79,9 +79,9 @@ TEST(Restore, LeavesNoStoreWhenTheFileIsBad) {
   for (const std::string& bad : {file.substr(0, file.size() - 1), flipped, file + "x", card(1)}) {
     EXPECT_TRUE(ends_with(fresh.run({"restore", "-"}, bad), 1, "cannot restore"));
     EXPECT_TRUE(fresh.row({"status"})["no_store"].flag_or());
-    EXPECT_FALSE(exists(fresh.data() / "restoring"));
+    EXPECT_FALSE(exists(fresh.data() / "rebuilding"));
   }
-  fresh.folder().write("data/restoring/data.mdb", "left by a restore that was killed");
+  fresh.folder().write("data/rebuilding/data.mdb", "left by a restore that was killed");
   EXPECT_EQ(fresh.row({"restore", "-"}, file)["received"].number(), 302U);
 }
 

@@ -1,0 +1,1 @@
+redtag_folder(salvage USES station)
