@@ -1,5 +1,6 @@
 #include "agent/cli/commands.hpp"
 #include "agent/service/agent.hpp"
+#include "agent/terminal/options.hpp"
 
 namespace redtag {
 namespace {
@@ -7,9 +8,6 @@ namespace {
 constexpr Option kFiles{"FILE...", "files of records; - is standard input"};
 constexpr Option kFormat{"--format F",
                          "jsonl, json, csv or tesseract (default: by the file's name)"};
-constexpr Option kKey{"KEY", "a quarantine key, or a unique start of one"};
-constexpr Option kBy{"--by NAME", "who is doing this (default: the login name)"};
-constexpr Option kReason{"--reason TEXT", "why; it is journalled", true};
 
 int run_run(const Arguments& arguments) {
   run_agent([&] { return config_of(arguments); });
@@ -23,7 +21,7 @@ Program program() {
       "they spike.",
       {{"--config FILE", "the configuration (default: $REDTAG_CONFIG, or /etc/redtag/redtag.json)"},
        {"--data DIR", "the station's data folder"},
-       {"--json", "print one JSON object a line"}},
+       kJsonOption},
       {{"check",
         "Judge records without storing anything",
         {kFiles,
@@ -58,35 +56,37 @@ Program program() {
         run_list},
        {"show",
         "Show one entry and its history",
-        {kKey,
+        {kKeyWord,
          {"--raw", "print the record's exact bytes and nothing more"},
          {"--page FILE", "also save the page's image there"}},
         "redtag show 3fa9\nredtag show 3fa9 --raw > fix.json",
         run_show},
        {"redrive",
         "File a correction and close its entry",
-        {{"[KEY]", kKey.help},
+        {{"[KEY]", kKeyWord.help},
          {"[FILE]", "the corrected record or records; - is standard input"},
          {"--all", "try every open entry again, unchanged, under today's rules"},
          {"--dry-run", "with --all: only say what would pass"},
          kFormat,
-         kBy,
-         {kReason.usage, kReason.help}},
+         kByOption,
+         kReasonOption},
         "redtag redrive 3fa9 fix.json --reason 'the card says 24'\nredtag redrive --all --dry-run",
         run_redrive},
        {"dismiss",
         "Close an entry without filing anything",
-        {kKey, kReason, kBy},
+        {kKeyWord, kNeededReason, kByOption},
         "redtag dismiss 3fa9 --reason 'a cover sheet'",
         run_dismiss},
        {"halt",
         "Stop the scanner",
-        {kReason, kBy},
+        {kNeededReason, kByOption},
         "redtag halt --reason 'streaks on the glass'",
         run_halt},
        {"resume",
         "Lift a halt and judge the held records",
-        {kReason, kBy, {"--ignore-rate N", "let the next N records through the rate check"}},
+        {kNeededReason,
+         kByOption,
+         {"--ignore-rate N", "let the next N records through the rate check"}},
         "redtag resume --reason 'glass cleaned'\n"
         "redtag resume --reason 'a box of old logbooks' --ignore-rate 2000",
         run_resume},
@@ -117,7 +117,7 @@ Program program() {
         run_restore},
        {"salvage",
         "Rebuild a damaged store from what can be read, and keep the damaged file",
-        {kBy},
+        {kByOption},
         "redtag salvage",
         run_salvage},
        {"doctor",

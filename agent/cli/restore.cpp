@@ -3,6 +3,7 @@
 #include "agent/api/store_lock.hpp"
 #include "agent/cli/commands.hpp"
 #include "agent/operations/steps.hpp"
+#include "agent/terminal/options.hpp"
 #include "agent/terminal/views.hpp"
 
 namespace redtag {
@@ -32,8 +33,7 @@ Restored restore_under_lock(const Config& config, ExportReader& reader, Output& 
 int run_restore(const Arguments& arguments) {
   Console console(arguments);
   const Config& config = console.client.config();
-  const std::string name = arguments.text("FILE");
-  const File file = name == "-" ? File::standard_input() : File::for_reading(name);
+  const File file = open_input(arguments.text("FILE"));
 
   in_context("cannot restore " + file.name(), [&] {
     ExportReader reader([&](std::size_t size) { return file.read(size); });

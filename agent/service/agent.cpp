@@ -16,6 +16,7 @@
 #include "agent/service/store_check.hpp"
 #include "agent/service/watchdog.hpp"
 #include "agent/station/damage.hpp"
+#include "agent/station/spare_lists.hpp"
 #include "platform/http/unix_socket.hpp"
 
 namespace redtag {
@@ -88,7 +89,9 @@ void Agent::serve() {
   damage_.reset();
   std::optional<Station> station;
   try {
-    station.emplace(config_, system_clock()).write([](Desk&) {});
+    station.emplace(config_, system_clock()).write([&](Desk& desk) {
+      free_spare_lists(desk, config_);
+    });
     serve(loop, *station);
     config_ = station->config();
     if (station->damaged()) damage_ = station->stop_cause();

@@ -5,6 +5,7 @@
 
 #include "agent/protocol/event.hpp"
 #include "platform/json.hpp"
+#include "platform/prometheus.hpp"
 
 namespace redtag {
 
@@ -18,7 +19,5 @@ struct Ages {
 std::string exposition_of(const Json& status, const Ages& ages);
 // All that is known while the store is damaged.
 std::string exposition_of_damage();
-
-constexpr std::string_view kExpositionType = "text/plain; version=0.0.4; charset=utf-8";
 
 }  // namespace redtag

@@ -62,7 +62,7 @@ void Metrics::serve(const std::shared_ptr<HttpExchange>& exchange) {
     return exchange->respond(error_response(failure));
   }
   if (text.empty()) return loop_.post([this, exchange] { serve(exchange); });
-  exchange->respond({.content_type = kExpositionType, .body = text});
+  exchange->respond({.content_type = kMetricsContentType, .body = text});
 }
 
 // Returns false if it must go on after other work has had its turn.

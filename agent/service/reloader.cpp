@@ -2,6 +2,8 @@
 
 #include <csignal>
 
+#include "agent/station/spare_lists.hpp"
+
 namespace redtag {
 
 Config reloaded(const Config& old, Config fresh) {
@@ -38,7 +40,7 @@ void Reloader::adopt(Config config) {
   const Config old = station_.config();
   station_.reconfigure(reloaded(old, std::move(config)));
   try {
-    station_.write([](Desk&) {});
+    station_.write([&](Desk& desk) { free_spare_lists(desk, station_.config()); });
   } catch (const std::exception&) {
     station_.reconfigure(old);
     throw;

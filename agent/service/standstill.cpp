@@ -84,7 +84,7 @@ void Standstill::look() {
 void Standstill::answer(const std::shared_ptr<HttpExchange>& exchange, bool only_metrics) const {
   const std::string& path = exchange->request().path;
   if (path == "/metrics") {
-    return exchange->respond({.content_type = kExpositionType, .body = exposition_of_damage()});
+    return exchange->respond({.content_type = kMetricsContentType, .body = exposition_of_damage()});
   }
   if (only_metrics) fail(Fault::not_found, "only /metrics is here");
   if (path != "/v1/status" && path != "/v1/gate") throw Error(Fault::damaged, cause_);

@@ -12,9 +12,6 @@
 // since. What the hub sends is kept in the store, because the configuration may be read-only.
 namespace redtag {
 
-// How long before a certificate ends that is warned of.
-constexpr Milliseconds kCertificateNotice = std::chrono::days(31);
-
 // These throw Fault::usage, naming the setting, if the station is not enrolled.
 PrivateKey station_key(const Config& config);
 // The keys that may sign acks and commands: one, or during a change the old and then the new.

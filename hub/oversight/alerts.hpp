@@ -38,7 +38,6 @@ void report_alert(JsonWriter& json, const Alert& alert);
 // Ends the alert of a gap or a clash, which are history and would otherwise stand for ever.
 void acknowledge_alert(Hub& hub, const std::string& id, const Signature& signature);
 
-constexpr std::string_view kMetricsContentType = "text/plain; version=0.0.4; charset=utf-8";
 // The alerts and the fleet's figures, for Prometheus.
 std::string metrics_text(Hub& hub);
 

@@ -59,6 +59,26 @@ TEST_F(SiteRulesTest, OnlyJudgingReadsAListAndADamagedOneJudgesNothing) {
   EXPECT_EQ(station.row({"submit", "-"}, card(2))["verdict"].text(), "accepted");
 }
 
+TEST_F(SiteRulesTest, OnlyTheAgentFreesAListAndOnlyAtTheSecondChangeThatDoesNotNeedIt) {
+  const std::string list = "data/lists/" + use_fleet_list();
+  const auto change_rules = [&](int floor) {
+    use_settings(fmt::format(R"("confidence": {{"floor": {}}})", floor));
+  };
+  for (const int floor : {1, 2, 3}) {
+    change_rules(floor);
+    station.row({"submit", "-"}, card(1));
+  }
+  for (int start = 0; start < 2; ++start) {
+    station.start();
+    station.stop(SIGTERM);
+  }
+  EXPECT_TRUE(has(list));
+  station.start();
+  change_rules(4);
+  station.agent().signal(SIGHUP);
+  EXPECT_TRUE(eventually([&] { return !has(list); }));
+}
+
 TEST_F(SiteRulesTest, CoercionsAreCountedAndTheirRateHalts) {
   use_settings(R"("coerce": {"ata_chapter": ["number"]})",
                R"("halt": {"window": 10, "coercion_threshold": 0.2},)");
