@@ -49,7 +49,7 @@ void advance_bulk(Step& step, BulkRedrive bulk) {
 
 void step_redrive(Step& step) {
   const Signature signature = step.signature(false);
-  const NumberedEntry stored = step.desk.store.quarantine().named(step.arguments["key"].text());
+  const NumberedEntry stored = entry_named(step.desk, step.arguments["key"].text());
   FormatOptions options = step.station.config().formats;
   options.rules = step.desk.rules;
   const CorrectionText correction(step.arguments.bytes("record"),
@@ -74,7 +74,7 @@ bool is_committed_row(std::string_view row) { return row.starts_with(R"({"outcom
 
 void step_dismiss(Step& step) {
   const Signature signature = step.signature(true);
-  const NumberedEntry stored = step.desk.store.quarantine().named(step.arguments["key"].text());
+  const NumberedEntry stored = entry_named(step.desk, step.arguments["key"].text());
   const bool changed = dismiss(step.desk, stored.entry, signature);
   step.add_row([&](JsonWriter& json) {
     json.text("outcome", changed ? "dismissed" : "already_dismissed");

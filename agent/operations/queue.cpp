@@ -4,6 +4,7 @@
 #include "agent/operations/causes.hpp"
 #include "agent/operations/steps.hpp"
 #include "agent/protocol/entry_report.hpp"
+#include "agent/station/entries.hpp"
 #include "agent/store/evidence.hpp"
 
 namespace redtag {
@@ -135,7 +136,7 @@ void step_list(Step& step) {
 
 void step_show(Step& step) {
   Transaction& store = step.desk.store;
-  const NumberedEntry stored = store.quarantine().named(step.arguments["key"].text());
+  const NumberedEntry stored = entry_named(step.desk, step.arguments["key"].text());
 
   step.add_row([&](JsonWriter& json) {
     report_entry(json, stored.entry);

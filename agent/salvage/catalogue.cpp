@@ -42,9 +42,11 @@ void Catalogue::write_out() {
 }
 
 Found* Catalogue::ending_at(const Position& position) const {
-  const auto same_event = std::ranges::equal_range(blocks_, position.sequence, {}, last_of);
-  const auto found = std::ranges::find(same_event, position, &Found::end);
-  return found != same_event.end() ? &*found : nullptr;
+  for (auto block = std::ranges::lower_bound(blocks_, position.sequence, {}, last_of);
+       block != blocks_.end() && last_of(*block) == position.sequence; ++block) {
+    if (block->end == position) return &*block;
+  }
+  return nullptr;
 }
 
 void Catalogue::trace_runs() {

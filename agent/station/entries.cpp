@@ -3,6 +3,34 @@
 #include <algorithm>
 
 namespace redtag {
+namespace {
+
+// Reads every key, where the search followed one path through the pages.
+bool search_missed_nothing(Tables& tables, std::string_view hex) {
+  std::uint64_t matches = 0;
+  for (const TableId table : {TableId::keys, TableId::recent_keys}) {
+    std::uint64_t reached = 0;
+    tables.scan(table, {}, [&](const Row& row) {
+      if (to_hex(row.key).starts_with(hex)) ++matches;
+      return ++reached <= tables.rows(table);
+    });
+    if (reached != tables.rows(table)) return false;
+  }
+  return hex.empty() || matches != 1;
+}
+
+}  // namespace
+
+NumberedEntry entry_named(Desk& desk, std::string_view prefix) {
+  try {
+    return desk.store.quarantine().named(prefix);
+  } catch (const Error& error) {
+    if (error.fault() != Fault::not_found ||
+        search_missed_nothing(desk.store.tables(), lower_case(prefix)))
+      throw;
+    fail(Fault::damaged, "the store is damaged: some keys cannot be reached");
+  }
+}
 
 void escalate_if_poisoned(Desk& desk, const QuarantineKey& key) {
   const auto stored = desk.store.quarantine().find(key);

@@ -5,6 +5,10 @@
 // What becomes of an open entry, short of a re-drive.
 namespace redtag {
 
+// As Quarantine::named, but it makes sure that no damaged page hides the key before it says that
+// there is no such entry.
+NumberedEntry entry_named(Desk& desk, std::string_view prefix);
+
 // Escalates an open entry that was seen, or failed to be corrected, too often.
 void escalate_if_poisoned(Desk& desk, const QuarantineKey& key);
 

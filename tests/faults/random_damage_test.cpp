@@ -170,7 +170,7 @@ class RandomDamage : public ::testing::Test {
 TEST_F(RandomDamage, IsHarmlessOrReportedAndSalvaged) {
   std::map<std::string, std::uint64_t> outcomes;
   const std::string sound = store_of(station_);
-  for (std::uint64_t trial = 0; trial < trial_count(8); ++trial) {
+  for (std::uint64_t trial = 0; trial < trial_count(12); ++trial) {
     SCOPED_TRACE(fmt::format("REDTAG_SEED={}", first_seed() + trial));
     remove_all(station_.data());
     copy(sound_.path(), station_.data());

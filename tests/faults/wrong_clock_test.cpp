@@ -51,6 +51,8 @@ class WrongClock : public ::testing::Test {
 
 TEST_F(WrongClock, StopsNoLocalWorkKeepsOrderExpiresNothingAndExplainsTls) {
   const Time now = system_clock().now();
+  // A station that has never seen the right time cannot tell a leap from it.
+  station_.row({"resume", "--reason", "makes the store"});
   set_clock(Time{} + std::chrono::minutes(5));
   start();
   do_local_work(10);
