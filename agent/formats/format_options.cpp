@@ -1,7 +1,5 @@
 #include "agent/formats/format_options.hpp"
 
-#include <cctype>
-
 #include "agent/formats/decoder.hpp"
 #include "platform/text.hpp"
 
@@ -43,10 +41,15 @@ void read_columns(const Json& settings, FormatOptions& options) {
 std::string label_key(std::string_view label) {
   constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
   std::string key;
-  for (const char byte : lower_case(label)) {
-    const auto code = static_cast<unsigned char>(byte);
-    if (code >= 0x80 || std::isalnum(code) != 0) key += byte;
-    if (key.ends_with(kNoBreakSpace)) key.resize(key.size() - kNoBreakSpace.size());
+  for (const char byte : label) {
+    if (byte >= 'A' && byte <= 'Z') {
+      key += static_cast<char>(byte - 'A' + 'a');
+    } else if ((byte >= 'a' && byte <= 'z') || (byte >= '0' && byte <= '9')) {
+      key += byte;
+    } else if (static_cast<unsigned char>(byte) >= 0x80) {
+      key += byte;
+      if (key.ends_with(kNoBreakSpace)) key.resize(key.size() - kNoBreakSpace.size());
+    }
   }
   return key;
 }

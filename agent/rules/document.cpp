@@ -110,7 +110,7 @@ struct Document::Parser {
   simdjson::dom::element root;
 };
 
-Document::Document() : parser_(std::make_unique<Parser>()) {}
+Document::Document() = default;
 Document::Document(Document&&) noexcept = default;
 Document& Document::operator=(Document&&) noexcept = default;
 Document::~Document() = default;
@@ -121,6 +121,7 @@ std::optional<Violation> Document::parse(std::string_view bytes) {
     return unreadable("too_many_values", "too many values",
                       fmt::format("has more than {} keys and values", with_commas(kMaxValues)));
   }
+  if (!parser_) parser_ = std::make_unique<Parser>();
   simdjson::error_code error = parser_->read(bytes);
   // simdjson does not count an empty innermost level, so no setting of its limit is exactly ours.
   // It is set one short, and the rare record that reaches it is measured.

@@ -53,6 +53,16 @@ void Index::each_under(std::string_view prefix, const std::function<bool(Sequenc
   }
 }
 
+void Index::each_key(const std::function<void(std::string_view)>& visit) {
+  flush();
+  for (const TableId table : {settled_, recent_}) {
+    tables_.scan(table, {}, [&](const Row& row) {
+      visit(row.key);
+      return true;
+    });
+  }
+}
+
 void Index::add(std::string_view key, Sequence sequence) {
   char* copy = static_cast<char*>(memory_.allocate(key.size(), 1));
   const Pending pending{{copy, key.copy(copy, key.size())}, sequence};

@@ -25,6 +25,9 @@ class Index {
   std::optional<Sequence> find(std::string_view key);
   // Visits the keys that start with `prefix`, in no set order, while `visit` returns true.
   void each_under(std::string_view prefix, const std::function<bool(Sequence)>& visit);
+  void each_key(const std::function<void(std::string_view)>& visit);
+  // If so, finding it reads no page.
+  bool follows_all_stored(std::string_view key);
   // `key` must be new.
   void add(std::string_view key, Sequence sequence);
   void erase(std::string_view key);
@@ -37,7 +40,6 @@ class Index {
  private:
   using Pending = std::pair<std::string_view, Sequence>;
 
-  bool follows_all_stored(std::string_view key);
   void drain_recent(std::uint64_t added);
 
   Tables& tables_;

@@ -162,6 +162,9 @@ void Database::refuse_if_truncated() {
 // Nothing here may fail a commit that is done, and some file systems cannot set space aside.
 void Database::keep_ballast() {
   const std::uint64_t extent = extent_of(environment_.get());
+  if (std::exchange(last_extent_, extent) == extent && allocated_ >= extent + kBallastBytes / 2) {
+    return;
+  }
   std::error_code unknown;
   if (file_size(file_, unknown) < extent) resize_file(file_, extent, unknown);
   const std::filesystem::space_info disk = space(file_, unknown);

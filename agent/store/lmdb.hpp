@@ -67,6 +67,7 @@ class Database {
   bool sync_failed_ = false;
   // How far the disk's blocks are known to be ours.
   std::uint64_t allocated_ = 0;
+  std::uint64_t last_extent_ = 0;
 };
 
 constexpr std::size_t kChecksumBytes = 4;

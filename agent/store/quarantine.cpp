@@ -1,7 +1,6 @@
 #include "agent/store/quarantine.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace redtag {
 namespace {
@@ -15,12 +14,6 @@ constexpr std::uint64_t kEntriesPerLookup = 8;
 constexpr std::uint64_t kLookupsBeforeFilter = 1000;
 constexpr std::uint64_t kEntriesPerPage = 16;
 
-std::array<std::size_t, 2> bits_for(std::uint64_t fingerprint, const SightingFilter& filter) {
-  const std::size_t mask = filter.bits.size() - 1;
-  return {static_cast<std::size_t>(fingerprint & mask),
-          static_cast<std::size_t>((fingerprint >> 32U) & mask)};
-}
-
 }  // namespace
 
 Quarantine::Quarantine(Tables& tables, SightingFilter& filter, Sequence committed)
@@ -29,35 +22,29 @@ Quarantine::Quarantine(Tables& tables, SightingFilter& filter, Sequence committe
       filter_(filter),
       committed_(committed) {}
 
-void Quarantine::remember(std::uint64_t fingerprint) {
-  if (filter_.bits.empty()) return;
-  for (const std::size_t bit : bits_for(fingerprint, filter_)) filter_.bits[bit] = true;
-}
-
 // Another process may have made entries since our last transaction.
 void Quarantine::update_filter() {
-  const std::uint64_t wanted = std::bit_ceil(tables_.rows(TableId::entries) * kBitsPerEntry);
-  const auto size = static_cast<std::size_t>(std::clamp(wanted, kFewestBits, kMostBits));
-  if (size > filter_.bits.size()) {
-    filter_.bits.assign(size, false);
+  const std::uint64_t wanted =
+      std::clamp(tables_.rows(TableId::entries) * kBitsPerEntry, kFewestBits, kMostBits);
+  if (wanted > filter_.bloom.bits()) {
+    filter_.bloom = BloomFilter(wanted);
     filter_.covered = {};
   }
   tables_.scan(TableId::entries, key_of(filter_.covered), [&](const Row& row) {
-    remember(from_bytes<std::uint64_t>(row.value));
+    filter_.bloom.add(from_bytes<std::uint64_t>(row.value));
     return true;
   });
   filter_.covered = committed_ + 1;
 }
 
 bool Quarantine::may_hold(std::uint64_t fingerprint) {
-  if (filter_.bits.empty() &&
+  if (filter_.bloom.empty() &&
       (++filter_.unfiltered_lookups < kLookupsBeforeFilter ||
        filter_.unfiltered_lookups < tables_.rows(TableId::entries) / kEntriesPerLookup)) {
     return true;
   }
   if (filter_.covered <= committed_) update_filter();
-  const auto [first, second] = bits_for(fingerprint, filter_);
-  return filter_.bits[first] && filter_.bits[second];
+  return filter_.bloom.may_have(fingerprint);
 }
 
 NumberedEntry Quarantine::load(Sequence number) {
@@ -126,7 +113,7 @@ void Quarantine::fold_in(const Event& event, const QuarantineKey& key) {
     fold(event, entry);
     tables_.append(TableId::entries, key_of(event.sequence), to_bytes(entry));
     keys_.add(key.bytes(), event.sequence);
-    remember(entry.fingerprint);
+    filter_.bloom.add(entry.fingerprint);
   }
   // Otherwise a replay began at an anchor, and the entry is forgotten or has yet to be carried.
 }

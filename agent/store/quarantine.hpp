@@ -2,9 +2,9 @@
 
 #include <functional>
 #include <optional>
-#include <vector>
 
 #include "agent/protocol/fold.hpp"
+#include "agent/store/bloom_filter.hpp"
 #include "agent/store/index.hpp"
 
 namespace redtag {
@@ -18,7 +18,7 @@ struct NumberedEntry {
 // A Bloom filter over the entries' fingerprints. Any record may be a sighting, and without this
 // each would need a SHA-256 and a lookup to find that it is not. It is built only for bulk work.
 struct SightingFilter {
-  std::vector<bool> bits;
+  BloomFilter bloom;
   // It knows every committed entry before this number.
   Sequence covered{};
   std::uint64_t unfiltered_lookups = 0;
@@ -50,7 +50,6 @@ class Quarantine {
   NumberedEntry load(Sequence number);
   void update_filter();
   bool may_hold(std::uint64_t fingerprint);
-  void remember(std::uint64_t fingerprint);
 
   Tables& tables_;
   Index keys_;

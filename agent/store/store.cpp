@@ -56,7 +56,7 @@ Transaction::Transaction(Store& store, Access access)
       state_(tables_.load<Anchor>(TableId::meta, kStateRow).value_or(Anchor{})),
       journal_(tables_, store.journal_buffers_, state_.position()),
       quarantine_(tables_, store.sighting_filter_, state_.tally.sequence),
-      ledger_(tables_) {
+      ledger_(tables_, store.line_filter_, state_.tally.sequence) {
   if (state_.tally.sequence == Sequence{} && tables_.rows(TableId::journal) > 0) {
     fail(Fault::damaged, "the store is damaged: it has a journal but no state");
   }
@@ -157,7 +157,7 @@ void Transaction::commit() {
   if (tables_.bytes_written() > 0) witness = {anchor(), state_};
   tables_.commit();
   uncommitted_ = false;
-  store_.reached_ = state_.tally.sequence;
+  store_.reached_ = store_.line_filter_.covered = state_.tally.sequence;
   if (witness) {
     witness->start.tally.window = witness->end.tally.window = {};
     witness->write(store_.folder_, store_.witness_);

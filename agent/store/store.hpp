@@ -41,6 +41,7 @@ class Store {
   Sequence reached_{};
   JournalBuffers journal_buffers_;
   SightingFilter sighting_filter_;
+  LineFilter line_filter_;
 };
 
 // How far the hub has the journal, by its signed word.
