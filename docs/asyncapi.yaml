@@ -114,6 +114,7 @@ components:
           held: {$ref: "#/components/schemas/position"}
           round: {$ref: "#/components/schemas/count"}
           rewind: {type: boolean, description: Send again after `held`.}
+          lacks: {$ref: "#/components/schemas/position"}
           forked: {$ref: "#/components/schemas/id"}
 
     status:
@@ -140,6 +141,11 @@ components:
           last_command: {$ref: "#/components/schemas/count"}
           command_key: {$ref: "#/components/schemas/id"}
           report: {type: object, description: What `redtag status --json` prints.}
+          open:
+            type: array
+            maxItems: 32
+            items: {type: string, pattern: "^[0-9a-f]{16}$"}
+            description: How the keys of some of its open entries start.
 
     command:
       summary: Runs once, if its number is the next. Signed with the command key.
@@ -171,6 +177,7 @@ components:
           station: {$ref: "#/components/schemas/stationId"}
           number: {type: integer, minimum: 1}
           command_hash: {$ref: "#/components/schemas/hash"}
+          jti: {type: string, description: Only in answer to a command that had already run.}
           outcome: {enum: [done, failed, unexpected]}
           last_command: {$ref: "#/components/schemas/count"}
           error: {type: string}

@@ -24,6 +24,9 @@ class Beacon {
   Milliseconds pump(const PublicKey& newest_command_key);
 
  private:
+  // Some of them, once in each heartbeat's time, going round.
+  std::vector<std::string> name_open_entries(Desk& desk);
+
   Station& station_;
   Outbox& outbox_;
   PrivateKey key_;
@@ -32,6 +35,8 @@ class Beacon {
   std::string told_state_;
   std::pair<Sequence, Sequence> told_progress_{};
   Milliseconds told_at_{};
+  Sequence named_up_to_{};
+  Milliseconds next_naming_{};
 };
 
 }  // namespace redtag

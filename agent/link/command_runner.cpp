@@ -1,5 +1,7 @@
 #include "agent/link/command_runner.hpp"
 
+#include <algorithm>
+
 #include "agent/link/command_steps.hpp"
 
 namespace redtag {
@@ -29,6 +31,40 @@ struct StoredResult {
   static auto fields(auto& self) { return std::tie(self.number, self.command, self.reply); }
 };
 
+// A hub that was restored from a backup sends, under a new number, commands that have run since.
+// Numbers cannot tell those from new ones, so the latest nonces are kept.
+struct Remembered {
+  static constexpr std::string_view kNote = "remembered-commands";
+  static constexpr std::size_t kKept = 256;
+
+  std::uint64_t nonce = 0;
+  std::uint64_t number = 0;
+  MessageHash command;
+  CommandOutcome outcome{};
+
+  static std::uint64_t digest_of(std::string_view nonce) {
+    return read_big_endian({sha256({nonce}).data(), sizeof(std::uint64_t)});
+  }
+  static std::vector<Remembered> all(Desk& desk) {
+    return desk.store.note<std::vector<Remembered>>(kNote).value_or(std::vector<Remembered>{});
+  }
+  static auto fields(auto& self) {
+    return std::tie(self.nonce, self.number, self.command, self.outcome);
+  }
+};
+
+// Closes come by the thousand and would crowd out the rest, and to repeat one does no harm.
+bool must_run_once(const SignedCommand& command) {
+  return !command.nonce.empty() && command.name != kCommandNames.of(CommandName::close);
+}
+
+void remember(Desk& desk, const Remembered& run) {
+  std::vector<Remembered> runs = Remembered::all(desk);
+  if (runs.size() == Remembered::kKept) runs.erase(runs.begin());
+  runs.push_back(run);
+  desk.store.set_note(Remembered::kNote, runs);
+}
+
 CommandReply failure_of(CommandOutcome outcome, std::string error) {
   CommandReply reply;
   reply.outcome = outcome;
@@ -44,24 +80,45 @@ CommandReply reply_with(std::string_view rows) {
   return reply;
 }
 
-CommandResult conclude(Desk& desk, std::uint64_t number, std::string_view token,
+CommandResult conclude(Desk& desk, const SignedCommand& command, std::string_view token,
                        CommandReply reply) {
+  const std::uint64_t number = command.number;
   const StoredResult stored{number, message_hash(token), reply.json()};
   desk.record(CommandRun{number, token, stored.reply});
   desk.store.set_note(StoredResult::note_for(number), stored);
+  if (must_run_once(command)) {
+    remember(desk, {Remembered::digest_of(command.nonce), number, stored.command, reply.outcome});
+  }
   desk.store.erase_note(kRunningNote);
   return {number, stored.command, number, std::move(reply)};
 }
 
-CommandResult answer_out_of_turn(Desk& desk, std::uint64_t number, std::string_view token) {
-  const std::uint64_t last = desk.tally().last_command;
+std::optional<CommandResult> stored_result(Desk& desk, std::uint64_t number) {
   const auto stored = desk.store.note<StoredResult>(StoredResult::note_for(number));
-  if (stored && stored->number == number) {
-    return {number, stored->command, last, CommandReply::from(Json::parse(stored->reply))};
-  }
+  if (!stored || stored->number != number) return std::nullopt;
+  return {{number, stored->command, desk.tally().last_command,
+           CommandReply::from(Json::parse(stored->reply))}};
+}
+
+CommandResult answer_out_of_turn(Desk& desk, std::uint64_t number, std::string_view token) {
+  if (auto stored = stored_result(desk, number)) return std::move(*stored);
+  const std::uint64_t last = desk.tally().last_command;
   return {number, message_hash(token), last,
           failure_of(CommandOutcome::unexpected,
                      fmt::format("the next command is number {}", last + 1))};
+}
+
+std::optional<CommandResult> answer_repeat(Desk& desk, const SignedCommand& command) {
+  if (!must_run_once(command)) return std::nullopt;
+  const std::vector<Remembered> runs = Remembered::all(desk);
+  const auto run =
+      std::ranges::find(runs, Remembered::digest_of(command.nonce), &Remembered::nonce);
+  if (run == runs.end()) return std::nullopt;
+  CommandReply reply = stored_result(desk, run->number).value_or(CommandResult{}).reply;
+  if (reply.outcome != run->outcome) {
+    reply = failure_of(run->outcome, fmt::format("it failed as command {}", run->number));
+  }
+  return {{run->number, run->command, desk.tally().last_command, reply, command.nonce}};
 }
 
 }  // namespace
@@ -73,7 +130,8 @@ std::optional<CommandResult> CommandRunner::receive(const Envelope& envelope) {
     if (!command.origin.empty() && command.origin != desk.tally().origin) {
       fail(Fault::refused, "command {} is for another journal", command.number);
     }
-    if (command.number != desk.tally().last_command + 1) {
+    answer = answer_repeat(desk, command);
+    if (!answer && command.number != desk.tally().last_command + 1) {
       answer = answer_out_of_turn(desk, command.number, envelope.token);
     }
   });
@@ -109,7 +167,7 @@ std::optional<CommandResult> CommandRunner::take_step(const Running& running) {
       Step step{station_, desk, arguments, running.cursor, running.rows};
       operation.step(step);
       if (step.next.empty()) {
-        result = conclude(desk, command.number, running.token, reply_with(step.output));
+        result = conclude(desk, command, running.token, reply_with(step.output));
       } else {
         desk.store.set_note(kRunningNote, Running{running.token, step.next, step.output});
       }
@@ -122,8 +180,7 @@ std::optional<CommandResult> CommandRunner::take_step(const Running& running) {
     if (error.fault() == Fault::damaged) {
       return CommandResult{command.number, message_hash(running.token), command.number - 1, reply};
     }
-    station_.write(
-        [&](Desk& desk) { result = conclude(desk, command.number, running.token, reply); });
+    station_.write([&](Desk& desk) { result = conclude(desk, command, running.token, reply); });
   }
   return result;
 }

@@ -102,6 +102,7 @@ void Conversation::hear_ack(const Envelope& envelope) {
   if (is_a<Receipt>(envelope)) return pages_.on_receipt(Receipt::from(envelope));
   if (is_a<Roll>(envelope)) return pages_.on_roll(Roll::from(envelope));
   const Ack ack = Ack::from(envelope);
+  if (ack.lacks != Position{}) return uplink_.on_lack(ack.lacks);
   // The hub has just connected and found our retained status, which it cannot take for a heartbeat.
   if (ack.round == 0 && !ack.rewind && ack.forked.empty()) beacon_.repeat();
   uplink_.on_ack(ack);

@@ -49,12 +49,20 @@ void Uplink::on_ack(const Ack& ack) {
   // Each batch behind a lost one asks for the same rewind. Round 0 answers a status.
   if (ack.rewind && ack.round != round_ && ack.round != 0) return;
   bool forked = false;
+  bool nothing_to_resend = false;
   station_.read([&](Desk& desk) {
     adopt_stored_ack(desk);
     acked_ = position_after(desk, acked_, ack);
     forked = ack.forked == desk.tally().journal;
+    nothing_to_resend =
+        ack.rewind && ack.held != acked_ && acked_.sequence == desk.tally().sequence;
   });
-  if (forked) station_.write([&](Desk& desk) { heed_fork(desk, ack); });
+  if (forked) {
+    station_.write([&](Desk& desk) { heed_fork(desk, ack); });
+  } else if (nothing_to_resend) {
+    // The hub learns of a gap only from the block that follows it.
+    station_.write([](Desk& desk) { start_journal(desk, "the hub lacks history that is freed"); });
+  }
 
   if (ack.rewind || (!flights_.empty() && flights_.front().end <= acked_.sequence)) {
     unanswered_since_.reset();
@@ -71,6 +79,17 @@ void Uplink::on_ack(const Ack& ack) {
     start_over();
   }
   land(acked_.sequence);
+}
+
+// It is enough to move the stored position, as a resync does.
+void Uplink::on_lack(const Position& end) {
+  if (end.sequence > stored_.sequence) return;
+  station_.write([&](Desk& desk) {
+    const auto block = desk.store.journal().block_with(end.sequence);
+    if (block && block->end() == end) {
+      desk.store.set_acked({desk.store.anchor().position(), desk.now});
+    }
+  });
 }
 
 void Uplink::land(Sequence end) {

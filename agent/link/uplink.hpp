@@ -19,6 +19,8 @@ class Uplink {
   void start_over();
   // `ack` is signed by a trusted key.
   void on_ack(const Ack& ack);
+  // The hub has a gap that ends there.
+  void on_lack(const Position& end);
   // Sends what there is room for, resends what is overdue, and stores the last ack. Returns how
   // soon it needs to be called again even if nothing happens, if it does.
   std::optional<Milliseconds> pump();

@@ -61,7 +61,7 @@ CommandReply CommandReply::from(const Json& json) {
 std::string CommandResult::sign(std::string_view station, const PrivateKey& key) const {
   return sign_envelope("result", station, key, [&](JsonWriter& json) {
     json.number("number", number).text("command_hash", command_hash.hex());
-    reply.write(json.number("last_command", last_command));
+    reply.write(json.number("last_command", last_command).text_if_any("jti", nonce));
   });
 }
 
@@ -70,7 +70,8 @@ CommandResult CommandResult::from(const Envelope& envelope) {
   return {.number = claims["number"].number(1),
           .command_hash = claims["command_hash"].hash<MessageHash>(),
           .last_command = claims["last_command"].number(),
-          .reply = CommandReply::from(claims)};
+          .reply = CommandReply::from(claims),
+          .nonce = claims["jti"].text_or()};
 }
 
 }  // namespace redtag

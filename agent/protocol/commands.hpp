@@ -44,7 +44,7 @@ struct SignedCommand {
   Json args{};
   // If given, only the chain with this origin runs it: a replaced station counts from 1 again.
   std::string origin{};
-  // The claim `jti`. It tells two like commands apart, and means nothing to a station.
+  // The claim `jti`. It tells two like commands apart, and a station knows a repeat by it.
   std::string nonce{};
 
   std::string sign(std::string_view station, const PrivateKey& key) const;
@@ -88,6 +88,8 @@ struct CommandResult {
   MessageHash command_hash{};
   std::uint64_t last_command = 0;
   CommandReply reply{};
+  // Only in answer to a command that had already run under `number`: its own.
+  std::string nonce{};
 
   std::string sign(std::string_view station, const PrivateKey& key) const;
   static CommandResult from(const Envelope& envelope);

@@ -58,6 +58,7 @@ std::string Ack::sign(std::string_view station, const PrivateKey& key) const {
   return sign_envelope("ack", station, key, [&](JsonWriter& json) {
     write_position(json, "held", held);
     json.number("round", round).flag("rewind", rewind).text_if_any("forked", forked);
+    if (lacks != Position{}) write_position(json, "lacks", lacks);
   });
 }
 
@@ -66,7 +67,8 @@ Ack Ack::from(const Envelope& envelope) {
   return {.held = read_position(claims["held"]),
           .round = claims["round"].number_or(0),
           .rewind = claims["rewind"].flag_or(),
-          .forked = claims["forked"].text_or()};
+          .forked = claims["forked"].text_or(),
+          .lacks = claims["lacks"] ? read_position(claims["lacks"]) : Position{}};
 }
 
 std::string Status::sign(std::string_view station, const PrivateKey& key) const {
@@ -79,6 +81,7 @@ std::string Status::sign(std::string_view station, const PrivateKey& key) const 
     write_position(json, "acked", acked);
     json.number("last_command", last_command).text("command_key", command_key);
     json.raw("report", report);
+    if (!open.empty()) json.texts("open", open);
   });
 }
 
@@ -87,6 +90,8 @@ Status Status::from(const Envelope& envelope) {
   std::string session = read_id(claims["session"]);
   if (!claims["online"].flag_or()) return {.session = std::move(session), .online = false};
   if (!claims["report"].is_object()) claims["report"].reject("must be an object");
+  std::vector<std::string> open = claims["open"].texts();
+  if (open.size() > kMaxOpen) claims["open"].reject("names too many entries");
   return {.session = std::move(session),
           .beat = claims["beat"].number(),
           .heartbeat_seconds = claims["heartbeat_seconds"].number(1, kMaxHeartbeatSeconds),
@@ -96,7 +101,8 @@ Status Status::from(const Envelope& envelope) {
           .acked = read_position(claims["acked"]),
           .last_command = claims["last_command"].number(),
           .command_key = read_id(claims["command_key"]),
-          .report = claims["report"].print()};
+          .report = claims["report"].print(),
+          .open = std::move(open)};
 }
 
 }  // namespace redtag

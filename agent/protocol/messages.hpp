@@ -46,6 +46,8 @@ struct Ack {
   bool rewind = false;
   // A journal in which two different blocks follow one. A station that writes it starts a new one.
   std::string forked{};
+  // The last block of a gap before `held`. A station that has it after all sends everything again.
+  Position lacks{};
 
   std::string sign(std::string_view station, const PrivateKey& key) const;
   static Ack from(const Envelope& envelope);
@@ -56,6 +58,9 @@ struct Ack {
 // From a station, retained on `status`. With `online` false it is a last will, and has only a
 // session.
 struct Status {
+  static constexpr std::size_t kMaxOpen = 32;
+  static constexpr std::size_t kKeyDigits = 16;
+
   // Random for each connection; `beat` rises within it.
   std::string session{};
   std::uint64_t beat = 0;
@@ -70,6 +75,8 @@ struct Status {
   std::string command_key{};
   // What `redtag status --json` prints.
   std::string report = "{}";
+  // How the keys of some of its open entries start.
+  std::vector<std::string> open{};
 
   std::string sign(std::string_view station, const PrivateKey& key) const;
   static Status from(const Envelope& envelope);

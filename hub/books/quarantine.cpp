@@ -37,7 +37,10 @@ bool is_same_correction(const Correction& correction, const std::vector<Line>& l
 
 void Quarantine::fold(const StoredBlock& block, const Event& event, const QuarantineKey& key) {
   FleetEntry entry = tables_.find_or_add(key);
-  tables_.add_event(entry.id, {block.id, event.sequence}, event.as<Scan>() != nullptr);
+  const auto* scan = event.as<Scan>();
+  const bool twin = scan != nullptr && twins_.has_twin(entry.id, block, *scan);
+  tables_.add_event(entry.id, {block.id, event.sequence}, scan != nullptr,
+                    scan != nullptr ? TwinVerdicts::mark_of(block, *scan) : "");
   keep_evidence(entry, block, event);
   keep_correction(entry, block, event);
 
@@ -48,7 +51,7 @@ void Quarantine::fold(const StoredBlock& block, const Event& event, const Quaran
     raise_state(entry, said.state);
     entry.failed_corrections += said.failed_corrections;
   } else {
-    fold_holding(entry, holdings, block, event);
+    fold_holding(entry, holdings, block, event, twin);
   }
   for (std::size_t index = 0; index < holdings.size(); ++index) {
     Holding& holding = holdings[index];
@@ -58,13 +61,13 @@ void Quarantine::fold(const StoredBlock& block, const Event& event, const Quaran
   entry.conflict = in_conflict(entry);
   tables_.save(entry);
   // One more sighting by the same station changes nothing that the queue holds.
-  const bool seen_again = event.as<Scan>() != nullptr && evidence_in(event) == nullptr;
+  const bool seen_again = scan != nullptr && evidence_in(event) == nullptr;
   if (!seen_again || holdings.size() != before.size() || entry.seen_count <= 1)
     queue_.relist(entry);
 }
 
 void Quarantine::fold_holding(FleetEntry& entry, std::vector<Holding>& holdings,
-                              const StoredBlock& block, const Event& event) {
+                              const StoredBlock& block, const Event& event, bool twin) {
   Holding& own = holding_for(holdings, entry.id, block);
   const Entry said = said_by(event, own.state);
   raise_state(entry, said.state);
@@ -92,8 +95,14 @@ void Quarantine::fold_holding(FleetEntry& entry, std::vector<Holding>& holdings,
     own.failed_corrections = std::max(own.failed_corrections, said.failed_corrections);
     own.carried_at = std::max(own.carried_at, event.sequence);
   } else if (const auto* scan = event.as<Scan>()) {
-    ++own.sightings;
-    counted_already != nullptr ? --counted_already->missed : ++entry.seen_count;
+    if (!twin) {
+      ++own.sightings;
+      ++entry.seen_count;
+    }
+    if (counted_already != nullptr) {
+      --counted_already->missed;
+      --entry.seen_count;
+    }
     // The station has freed a closed entry and met its record again.
     if (scan->outcome == Outcome::quarantined) own.close_command = 0;
   } else if (event.sequence > own.carried_at) {
@@ -176,7 +185,7 @@ void Quarantine::settle(const QuarantineKey& key, std::uint64_t number, const Gr
   queue_.relist(entry);
 }
 
-FleetEntry entry_named(Database& database, std::string_view prefix) {
+std::vector<FleetEntry> entries_starting_with(Database& database, std::string_view prefix) {
   const auto padded = [&](char digit) {
     std::string hex(prefix);
     return QuarantineKey::parse(hex.append(64 - std::min<std::size_t>(hex.size(), 64), digit));
@@ -187,7 +196,11 @@ FleetEntry entry_named(Database& database, std::string_view prefix) {
     fail(Fault::not_found, "\"{}\" is not a quarantine key or the start of one",
          shortened(prefix, 80));
   }
-  const std::vector<FleetEntry> found = database.quarantine.with_keys_between(*first, *last);
+  return database.quarantine.with_keys_between(*first, *last);
+}
+
+FleetEntry entry_named(Database& database, std::string_view prefix) {
+  const std::vector<FleetEntry> found = entries_starting_with(database, prefix);
   if (found.empty()) fail(Fault::not_found, "no entry has the key {}", prefix);
   if (found.size() > 1) fail(Fault::refused, "more than one key starts with {}", prefix);
   return found.front();

@@ -2,9 +2,12 @@
 
 #include "hub/books/ledger.hpp"
 #include "hub/books/queue.hpp"
+#include "hub/books/twin_verdicts.hpp"
 
 namespace redtag::hub {
 
+// At most two. Throws Fault::not_found for what is not the start of a key.
+std::vector<FleetEntry> entries_starting_with(Database& database, std::string_view prefix);
 // By its key or a unique prefix of it.
 FleetEntry entry_named(Database& database, std::string_view prefix);
 
@@ -16,7 +19,7 @@ bool is_same_correction(const Correction& correction, const std::vector<Line>& l
 class Quarantine {
  public:
   Quarantine(Database& database, Ledger& ledger)
-      : tables_(database.quarantine), ledger_(ledger), queue_(database) {}
+      : tables_(database.quarantine), ledger_(ledger), queue_(database), twins_(database) {}
 
   // `key` is entry_key_of(event).
   void fold(const StoredBlock& block, const Event& event, const QuarantineKey& key);
@@ -27,12 +30,13 @@ class Quarantine {
   void keep_evidence(const FleetEntry& entry, const StoredBlock& block, const Event& event);
   void keep_correction(const FleetEntry& entry, const StoredBlock& block, const Event& event);
   void fold_holding(FleetEntry& entry, std::vector<Holding>& holdings, const StoredBlock& block,
-                    const Event& event);
+                    const Event& event, bool twin);
   bool in_conflict(const FleetEntry& entry);
 
   QuarantineTables& tables_;
   Ledger& ledger_;
   Queue queue_;
+  TwinVerdicts twins_;
 };
 
 }  // namespace redtag::hub

@@ -29,6 +29,14 @@ QueuedCommand add_command(Hub& hub, const std::string& station, CommandName name
   return command;
 }
 
+std::uint64_t add_close(Hub& hub, const std::string& station, const FleetEntry& entry) {
+  const auto args = [&](JsonWriter& json) {
+    json.text("key", entry.key.hex()).text("state", kEntryStateNames.of(entry.state));
+  };
+  const Signature signature{kHubName, "settled at the hub or on another station"};
+  return add_command(hub, station, CommandName::close, signature, args).id;
+}
+
 // Its number will not run it. It takes another, unless it was cancelled meanwhile.
 void give_up_number(Hub& hub, QueuedCommand& command) {
   command.state = command.cancelling ? CommandState::cancelled : CommandState::queued;
@@ -109,13 +117,8 @@ void queue_closes(Hub& hub) {
   Database& database = hub.database;
   for (Holding& holding : database.quarantine.holdings_to_tell()) {
     if (holding.needs_close) {
-      const FleetEntry entry = database.quarantine.at(holding.entry);
-      const auto args = [&](JsonWriter& json) {
-        json.text("key", entry.key.hex()).text("state", kEntryStateNames.of(entry.state));
-      };
-      const Signature signature{kHubName, "settled at the hub or on another station"};
       holding.close_command =
-          add_command(hub, holding.station, CommandName::close, signature, args).id;
+          add_close(hub, holding.station, database.quarantine.at(holding.entry));
     } else {
       QueuedCommand close = database.commands.at(std::exchange(holding.close_command, 0));
       if (close.state == CommandState::queued) close.state = CommandState::cancelled;
@@ -123,6 +126,28 @@ void queue_closes(Hub& hub) {
     }
     database.quarantine.save(holding);
   }
+}
+
+void queue_missed_closes(Hub& hub, const EnrolledStation& station, const Status& status) {
+  // A close that is on its way, or that ran after this status, is not missed.
+  if (status.open.empty() || status.last_command != station.last_command ||
+      hub.database.commands.first_pending(station.id)) {
+    return;
+  }
+  for (const std::string& start : status.open) {
+    const std::vector<FleetEntry> entries = entries_starting_with(hub.database, start);
+    if (entries.size() == 1 && is_closed(entries[0].state)) add_close(hub, station.id, entries[0]);
+  }
+}
+
+void queue_missed_key(Hub& hub, const EnrolledStation& station) {
+  const PublicKey newest = hub.keys.newest().public_key();
+  if (station.command_key == newest.id() || !hub.keys.has(station.command_key)) return;
+  const auto earlier =
+      hub.database.commands.named(station.id, kCommandNames.of(CommandName::trust_key));
+  if (std::ranges::any_of(earlier, &QueuedCommand::pending)) return;
+  add_command(hub, station.id, CommandName::trust_key, {kHubName, "it went back to an old key"},
+              [&](JsonWriter& json) { json.text("public_key", newest.pem()); });
 }
 
 QueuedCommand cancel_command(Hub& hub, Trail& trail, std::uint64_t id, const Signature& signature) {
@@ -180,13 +205,16 @@ void take_result(Hub& hub, EnrolledStation& station, const CommandResult& result
   const bool ran = result.reply.outcome != CommandOutcome::unexpected;
   if (ran) station.last_command = std::max(station.last_command, result.last_command);
   auto command = hub.database.commands.first_pending(station.id);
-  if (!command || command->number != result.number) return;
+  if (!command) return;
+  const bool repeated = ran && result.nonce == command->nonce;
+  if (!repeated && command->number != result.number) return;
+  command->number = result.number;
 
   const auto names = [&](bool cancelled) {
     return message_hash(sign_command(hub, station, *command, cancelled)) == result.command_hash;
   };
-  const bool cancelled = command->cancelling && names(true);
-  const bool ours = cancelled || names(false);
+  const bool cancelled = (repeated || command->cancelling) && names(true);
+  const bool ours = repeated || cancelled || names(false);
   if (ran && ours) return finish_command(hub, station, *command, cancelled, result.reply);
   if (!ran && !ours) return;
   if (!ran) station.last_command = result.last_command;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "agent/protocol/commands.hpp"
+#include "agent/protocol/messages.hpp"
 #include "hub/commands/trail.hpp"
 
 // The life of a command at the hub. All of these run inside a transaction.
@@ -18,6 +19,12 @@ std::uint64_t queue_command(Hub& hub, Trail& trail, const std::string& station, 
                             const Signature& signature, const Fill& args);
 // Tells stations of the entries that the fleet has closed and they have not.
 void queue_closes(Hub& hub);
+// The same for those that a status names as open. Events alone do not show what a clone or a
+// restored image has open: its chain has several histories, and a close may have run in another.
+void queue_missed_closes(Hub& hub, const EnrolledStation& station, const Status& status);
+// For a station that now trusts another key than it did: if that is an old one, sends it the
+// newest.
+void queue_missed_key(Hub& hub, const EnrolledStation& station);
 // One that has been sent stays pending, until its station says which of the two it ran.
 QueuedCommand cancel_command(Hub& hub, Trail& trail, std::uint64_t id, const Signature& signature);
 

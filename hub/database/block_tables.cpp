@@ -66,6 +66,13 @@ std::vector<StoredBlock> BlockTables::after_gaps(std::string_view station) {
   return sql_.all<StoredBlock>("SELECT * FROM blocks WHERE station = ? AND after_gap", station);
 }
 
+std::vector<Position> BlockTables::gap_ends(std::string_view origin, Sequence limit) {
+  return sql_.all<Position>(
+      "SELECT previous_sequence, previous_hash FROM blocks INDEXED BY blocks_after_gaps"
+      " WHERE after_gap AND origin = ? AND previous_sequence <= ?",
+      origin, limit);
+}
+
 std::vector<StoredBlock> BlockTables::in_clashes(std::string_view station) {
   return sql_.all<StoredBlock>("SELECT * FROM blocks WHERE station = ? AND clash != ''", station);
 }

@@ -62,6 +62,8 @@ class BlockTables : public Tables {
   std::uint64_t last_folded();
 
   std::vector<StoredBlock> after_gaps(std::string_view station);
+  // Where the gaps of that chain end, up to `limit`.
+  std::vector<Position> gap_ends(std::string_view origin, Sequence limit);
   std::vector<StoredBlock> in_clashes(std::string_view station);
   bool has_clash(std::string_view journal);
   // The blocks that nothing from the same station follows.

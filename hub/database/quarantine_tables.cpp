@@ -65,8 +65,18 @@ std::vector<Holding> QuarantineTables::holdings_to_tell() {
       " WHERE needs_close != (close_command != 0)");
 }
 
-void QuarantineTables::add_event(std::uint64_t entry, const EventPlace& place, bool sighting) {
-  sql_.run("INSERT INTO entry_events VALUES (?, ?, ?, ?)", entry, place, sighting);
+void QuarantineTables::add_event(std::uint64_t entry, const EventPlace& place, bool sighting,
+                                 std::string mark) {
+  sql_.run("INSERT INTO entry_events VALUES (?, ?, ?, ?, ?)", entry, place, sighting,
+           Blob{std::move(mark)});
+}
+
+std::vector<std::uint64_t> QuarantineTables::blocks_with_mark(std::uint64_t entry,
+                                                              std::string mark) {
+  return sql_.all<std::uint64_t>(
+      "SELECT block FROM entry_events INDEXED BY entry_events_by_mark"
+      " WHERE entry = ? AND mark = ? AND mark != x''",
+      entry, Blob{std::move(mark)});
 }
 
 std::uint64_t QuarantineTables::count_events(std::uint64_t entry) {

@@ -123,7 +123,9 @@ class QuarantineTables : public Tables {
   // Those that need a `close` and have none, or have one and no longer need it.
   std::vector<Holding> holdings_to_tell();
 
-  void add_event(std::uint64_t entry, const EventPlace& place, bool sighting);
+  void add_event(std::uint64_t entry, const EventPlace& place, bool sighting, std::string mark);
+  // A mark is what the verdicts on one held record have in common.
+  std::vector<std::uint64_t> blocks_with_mark(std::uint64_t entry, std::string mark);
   std::uint64_t count_events(std::uint64_t entry);
   Time first_received_at(std::uint64_t entry);
   std::uint64_t sightings_before(std::uint64_t entry, std::string_view origin, Sequence sequence);

@@ -106,8 +106,10 @@ CREATE TABLE entry_events (
   block INTEGER NOT NULL,
   sequence INTEGER NOT NULL,
   sighting INTEGER NOT NULL,
+  mark BLOB NOT NULL,
   PRIMARY KEY (entry, block, sequence)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX entry_events_by_mark ON entry_events (entry, mark) WHERE mark != x'';
 
 CREATE TABLE corrections (
   entry INTEGER NOT NULL,

@@ -171,4 +171,14 @@ Gap gap_before(Database& database, const StoredBlock& block) {
   return {(before ? before->end.sequence : Sequence{}) + 1, last};
 }
 
+std::optional<Position> gap_to_offer(Database& database, const Status& status) {
+  if (status.acked != status.head) return std::nullopt;
+  std::vector<Position> ends = database.blocks.gap_ends(status.origin, status.acked.sequence);
+  if (ends.empty()) return std::nullopt;
+  const Sequence anchor{Json::parse(status.report)["anchor"].number_or(Json::kMaxExact)};
+  std::erase_if(ends, [&](const Position& end) { return end.sequence <= anchor; });
+  if (ends.empty()) return std::nullopt;
+  return ends[static_cast<std::size_t>(status.beat % ends.size())];
+}
+
 }  // namespace redtag::hub

@@ -24,5 +24,8 @@ struct Gap {
   Sequence last{};
 };
 Gap gap_before(Database& database, const StoredBlock& block);
+// The end of a gap that this station may be able to fill, as a clone or an older image of the one
+// that freed it can. Only the station can tell, so it is asked about each such gap in turn.
+std::optional<Position> gap_to_offer(Database& database, const Status& status);
 
 }  // namespace redtag::hub

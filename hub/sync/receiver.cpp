@@ -135,15 +135,22 @@ void Receiver::take(Arrival& arrival) {
 void Receiver::take_status(Arrival& arrival, EnrolledStation& station) {
   const bool retained = arrival.incoming.retained;
   const Status status = Status::from(*arrival.envelope);
+  const std::string known_key = station.command_key;
   const bool news = observe_status(hub_, station, status, retained);
+  if (station.command_key != known_key) queue_missed_key(hub_, station);
   if (!status.online || (!news && !retained)) return;
+  if (!retained) queue_missed_closes(hub_, station, status);
 
   // A retained status means that the hub has just connected. The ack tells the station so, and it
   // need not wait for a timeout to send what the hub has missed. One in pieces is not retained, so
   // the first since the hub started counts too.
   const bool first = greeted_.insert(station.id).second;
   const Ack ack = ack_for(hub_.database, status.origin, status.journal, status.acked);
-  if (retained || first || ack.rewind || !ack.forked.empty()) arrival.ack = ack;
+  if (retained || first || ack.rewind || !ack.forked.empty()) {
+    arrival.ack = ack;
+  } else if (const auto end = gap_to_offer(hub_.database, status)) {
+    arrival.ack = Ack{.held = ack.held, .lacks = *end};
+  }
 }
 
 void Receiver::set_aside(const Arrival& arrival) {

@@ -98,10 +98,13 @@ bool observe_status(Hub& hub, EnrolledStation& station, const Status& status, bo
 
   // A new connection may come from an older image of the station, whose journal is shorter.
   const bool reconnected = !retained && station.session != status.session;
-  if (reconnected || status.journal != station.tally.journal ||
+  // What the hub has beyond a station that is at rest belongs to another history of its chain.
+  const bool at_rest = !retained && status.acked == status.head;
+  if (reconnected || at_rest || status.journal != station.tally.journal ||
       status.head.sequence >= station.tally.sequence) {
-    const std::uint64_t last_result = station.session == status.session ? station.last_command : 0;
     const bool worked = !status.journal.empty() && status.head.sequence != station.reported_at;
+    const std::uint64_t last_result =
+        at_rest || station.session != status.session ? 0 : station.last_command;
     take_report(station, status);
     if (worked) sample_rate(hub, station.id, Json::parse(status.report));
     station.last_command = std::max(station.last_command, last_result);

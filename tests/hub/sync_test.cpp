@@ -77,6 +77,33 @@ TEST_F(Sync, KeepsBothSidesOfAForkAndNamesTheJournal) {
   EXPECT_EQ(ack_of(clone.batch(4)), (Ack{clone.head(), 7}));
 }
 
+TEST_F(Sync, CountsTheSameBytesTwiceIfEachCloneHeldThemItself) {
+  const std::string bad = bad_card(1);
+  Scribe bay = enrolled("bay");
+  Scribe clone = bay;
+  for (Scribe* each : {&bay, &clone}) {
+    clock.advance(std::chrono::seconds(1));
+    each->accept(bad, Outcome::held);
+    each->write(Scan{.outcome = Outcome::quarantined,
+                     .line = {{.line = 1, .payload = bad}},
+                     .key = key_of(bad),
+                     .held = each->head().sequence});
+    deliver({each->batch()});
+  }
+  EXPECT_EQ(entry(bad)["seen_count"].number(), 2U);
+}
+
+TEST_F(Sync, ShowsAStationAtRestAndNotALateBatchOfItsOtherHistory) {
+  Scribe bay = enrolled("bay");
+  Scribe before_restore = bay;
+  before_restore.write(Halted{"old", kAnn});
+  bay.acked = bay.head();
+  deliver({bay.batch(), bay.status(), before_restore.batch()});
+  EXPECT_EQ(station_row()["state"].text(), "halted");
+  deliver({bay.status()});
+  EXPECT_EQ(station_row()["state"].text(), "scanning");
+}
+
 TEST_F(Sync, KnowsAChainUnderANewStationId) {
   Scribe bay = enrolled("bay");
   bay.quarantine(bad_card(1));
