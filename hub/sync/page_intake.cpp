@@ -16,14 +16,14 @@ void note_kept(Hub& hub, const PageHash& page) {
 
 }  // namespace
 
-Receipt receive_page_part(const Folder& folder, std::string_view station, const Part& part) {
-  const PageArchive archive(folder);
+Receipt receive_page_part(Hub& hub, std::string_view station, const Part& part) {
+  const PageArchive archive(hub.folder);
   const PageHash hash{part.file};
   // Each station has its own draft, so that one's damaged copy cannot spoil another's.
-  const Path draft = folder.incoming() / fmt::format("{}-{}", hash.hex(), station);
+  const Path draft = hub.folder.incoming() / fmt::format("{}-{}", hash.hex(), station);
   Receipt receipt = receive_part(part, {draft, [&] { return archive.is_sound(hash); },
                                         [&](const Path& whole) { archive.adopt(hash, whole); }});
-  if (receipt.whole) sync_folder(folder.pages());
+  if (receipt.whole) note_kept(hub, hash);
   if (!receipt.problem.empty()) {
     log(LogLevel::warning, "page.refused", fmt::format("{}: {}", station, receipt.problem));
   }

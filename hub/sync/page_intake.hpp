@@ -7,7 +7,7 @@
 // How page images come to the hub: on a station's `page` topic, or beside an exported file.
 namespace redtag::hub {
 
-Receipt receive_page_part(const Folder& folder, std::string_view station, const Part& part);
+Receipt receive_page_part(Hub& hub, std::string_view station, const Part& part);
 // Those of its pages that the hub lacks.
 Roll answer_roll(const Folder& folder, Roll roll);
 

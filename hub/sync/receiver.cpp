@@ -77,7 +77,7 @@ void Receiver::receive(std::span<const Incoming> messages) {
 void Receiver::take_transfer(const Arrival& arrival) {
   const std::string& station = arrival.topic.station;
   if (const auto* part = std::get_if<Part>(&arrival.transfer)) {
-    answer(arrival, receive_page_part(hub_.folder, station, *part));
+    answer(arrival, receive_page_part(hub_, station, *part));
   } else if (const auto* roll = std::get_if<Roll>(&arrival.transfer)) {
     answer(arrival, answer_roll(hub_.folder, *roll));
   } else if (const auto* receipt = std::get_if<Receipt>(&arrival.transfer)) {

@@ -67,6 +67,8 @@ TEST(PageTransfer, APageReachesTheHubOnceAndVerifyFindsDamageToIt) {
   EXPECT_TRUE(ends_with(fleet.run({"verify"}), 1, page.hash));
   EXPECT_TRUE(
       ends_with(fleet.run({"show", page.key, "--page", fleet.scratch() / "x"}), 1, "damaged"));
+  fs::remove(fleet.hub_folder() / "pages" / page.hash);
+  EXPECT_TRUE(ends_with(fleet.run({"verify"}), 1, page.hash + " has been removed"));
 }
 
 TEST(PageTransfer, ItGoesOnAtTheHubsOffsetAfterEitherEndIsKilledAndCommandsOvertakeIt) {
