@@ -319,6 +319,9 @@ std::uint64_t Tables::bytes_used() {
     bytes += std::uint64_t{stat.ms_psize} *
              (stat.ms_branch_pages + stat.ms_leaf_pages + stat.ms_overflow_pages);
   }
+  // A damaged count of pages would pass for a full store.
+  if (bytes > extent_of(database_.environment_.get()) + 4 * kMapHeadroom)
+    database_.check(MDB_CORRUPTED);
   return bytes;
 }
 

@@ -53,6 +53,7 @@ void check_totals(Transaction& store, const Verification& found) {
     expect(row.key == RulesHash{sha256({row.value})}.bytes(), "a rule set was changed", head);
     return true;
   });
+  tables.bytes_used();
   tables.check_all(TableId::meta);
   tables.check_all(TableId::notes);
 }
