@@ -42,7 +42,8 @@ Restored restore_store(const Config& config, const Clock& clock, ExportReader& r
   }
   Restored restored;
   restored.reached = staging.verify().reached;
-  if (restored.reached.tally.origin.empty()) fail(Fault::malformed, "it holds no journal");
+  // A journal's id is written to a file and sent in every batch, so it is as plain as a station's.
+  if (!is_station_id(restored.reached.tally.origin)) fail(Fault::malformed, "it holds no journal");
   continue_history(staging.desk(), config, restored);
   staging.put_in_place();
   return restored;

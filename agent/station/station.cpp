@@ -3,6 +3,7 @@
 #include "agent/pages/page_store.hpp"
 #include "agent/station/damage.hpp"
 #include "agent/station/gate_file.hpp"
+#include "agent/station/record_batch.hpp"
 #include "agent/station/redrive.hpp"
 #include "agent/store/freeing.hpp"
 
@@ -116,6 +117,7 @@ std::size_t Station::submit(std::span<Submission* const> submissions) {
   std::vector<Submission> drafts;
   write([&](Desk& desk) {
     if (const auto cause = stoppage(desk)) fail(Fault::full, "{}", *cause);
+    std::size_t verdict_bytes = 0;
     for (const Submission* submission : submissions) {
       Submission& draft = drafts.emplace_back(
           Submission{submission->source, submission->records, submission->report,
@@ -124,7 +126,8 @@ std::size_t Station::submit(std::span<Submission* const> submissions) {
       if (!draft.image.empty() && (config_.keep_all_pages || draft.totals.need_a_person())) {
         PageStore(config_.data).keep(draft.source.page, draft.image);
       }
-      if (crowded) break;
+      verdict_bytes += draft.verdicts.size();
+      if (crowded || desk.store.crowded() || verdict_bytes > RecordBatch::kFullBytes) break;
     }
   });
   for (std::size_t index = 0; index < drafts.size(); ++index) {

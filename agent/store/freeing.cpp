@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "agent/store/evidence.hpp"
+
 namespace redtag {
 namespace {
 
@@ -25,7 +27,7 @@ void release_entry(Transaction& store, const Moment& now, const Event& event, Se
   if (is_closed(stored->entry.state) && stored->entry.latest <= recent) {
     store.quarantine().forget(*stored);
   } else {
-    carry(store, now, *evidence_in(event), stored->entry);
+    carry(store, now, needed_evidence(event), stored->entry);
   }
 }
 

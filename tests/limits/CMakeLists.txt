@@ -1,0 +1,5 @@
+redtag_tests(limits protocol http)
+add_dependencies(limits_tests redtag)
+if(TARGET redtag-hub)
+  add_dependencies(limits_tests redtag-hub)
+endif()
