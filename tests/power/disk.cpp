@@ -122,7 +122,10 @@ void Disk::cut_power() {
 }
 
 void Disk::rewind() {
-  must("unmount an image", umount(folder_.c_str()));
+  // A killed program's child may outlive it by a moment.
+  if (!eventually([&] { return umount(folder_.c_str()) == 0; })) {
+    fail(Fault::system, "cannot unmount {}", folder_.native());
+  }
   attach(sparse_copy(image_at_cut_));
   mount_device();
 }

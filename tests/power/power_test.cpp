@@ -51,7 +51,7 @@ TEST_F(PowerCuts, AStationKeepsAllThatItReportedAndCountsNothingTwice) {
 }
 
 TEST_F(PowerCuts, TheHubKeepsAllThatItAcked) {
-  expect_nothing_lost(cut_hub, hub_command(), trial_count(3));
+  expect_nothing_lost(cut_hub, hub_command(), trial_count(5));
 }
 
 // The moment is too narrow to count on random cuts finding it.
