@@ -61,7 +61,9 @@ std::optional<Block> Journal::block_with(Sequence sequence) {
   auto row = tables_.first_from(TableId::journal, key_of(sequence));
   if (!row) return std::nullopt;
   const Block block = Block::take(row->value);
-  return block.first() <= sequence ? std::optional(block) : std::nullopt;
+  // A damaged page can lead the search to an earlier block.
+  const bool holds_it = block.first() <= sequence && sequence <= block.last();
+  return holds_it ? std::optional(block) : std::nullopt;
 }
 
 void Journal::lose_until(const Position& end) {
