@@ -6,7 +6,8 @@
 namespace redtag::simulation {
 namespace {
 
-constexpr Milliseconds kLongestHealing = 10min;
+// If the first ack of a restored hub is lost, only the hourly roll call brings back its pages.
+constexpr Milliseconds kLongestHealing = 70min;
 
 // These return what is not yet so, or nothing.
 using Unrest = std::optional<std::string>;
