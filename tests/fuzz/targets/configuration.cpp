@@ -54,6 +54,7 @@ void try_configuration(std::string_view input) {
           "a mistake is wrong usage and names the file", refusal->what());
 }
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): a seed is written in parts
 Seeds configuration_seeds() {
   return {
       shipped("debian/redtag.json"),
@@ -72,5 +73,6 @@ Seeds configuration_seeds() {
 "command_key":"d","heartbeat_seconds":30}})",
       R"({"mqtt":{"url":"tcp://[::1]:1883/"},"metrics":{"listen":"127.0.0.1:1"}})"};
 }
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 }  // namespace redtag::fuzz

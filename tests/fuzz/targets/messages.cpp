@@ -127,6 +127,7 @@ void try_acks(std::string_view input) {
   });
 }
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): a seed is written in parts
 Seeds ack_seeds() {
   const std::string head = R"({"sequence":$LAST,"hash":"$HEAD"})";
   Seeds seeds{
@@ -147,6 +148,7 @@ Seeds ack_seeds() {
   for (std::string& seed : seeds) seed = replaced(seed, "HERE", head);
   return seeds;
 }
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 void try_commands(std::string_view input) {
   std::vector<Unsigned> commands;

@@ -111,6 +111,7 @@ void try_rules(std::string_view input) {
   while (!records.empty()) judge_one(*rules, opposite, take_line(records));
 }
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): a seed is written in parts
 Seeds rule_seeds() {
   const std::string cards = shipped("samples/misread.json") + shipped("samples/corrected.json");
   return {
@@ -137,5 +138,6 @@ Seeds rule_seeds() {
 "allOf":[{"$ref":"#/$defs/n"}],"if":{"type":"string"},"then":{"format":"date"},"else":true})"
       "\f\"2O24-01-01\"\n[[1],[[]]]"};
 }
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 }  // namespace redtag::fuzz
