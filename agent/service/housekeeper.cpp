@@ -4,7 +4,7 @@ namespace redtag {
 namespace {
 
 // Short enough to go unnoticed, and long enough that many commits share one look.
-constexpr Milliseconds kAfterChange{5};
+constexpr Milliseconds kAfterChange{20};
 // For work that had to wait, such as for room on the disk.
 constexpr Milliseconds kAfterRest{3000};
 

@@ -26,6 +26,17 @@ struct CommandedLevel {
   static auto fields(auto& self) { return std::tie(self.configured, self.commanded); }
 };
 
+std::optional<std::string> want_of_room(Desk& desk) {
+  if (desk.room() < Room::full) return std::nullopt;
+  if (desk.store.tables().bytes_used() < desk.quota_bytes) {
+    return fmt::format("the disk that holds {} is full; intake goes on once there is room",
+                       desk.folder.native());
+  }
+  return fmt::format(
+      "the store is full (store.max_mb is {}); sync with the hub, or raise store.max_mb",
+      desk.quota_bytes >> 20U);
+}
+
 }  // namespace
 
 Station::Station(Config config, const Clock& clock)
@@ -72,11 +83,14 @@ void Station::transact(Transaction::Access access, const Work& work) {
     Desk desk{store,        rules_in_force(store), moment_of(clock_, store.tally()),
               config_.data, config_.quota_bytes,   document_,
               identity_};
-    const auto cause = [&] {
-      return desk.tally().halt ? desk.tally().halt->cause : stoppage(desk);
-    };
-    set_gate(cause());
-    if (access == Transaction::Access::read) return work(desk);
+    const std::optional<Halt>& halt = desk.tally().halt;
+    if (access == Transaction::Access::read) {
+      set_gate(halt ? halt->cause : stoppage(desk));
+      return work(desk);
+    }
+    // Every read mends the gate file, so a write that finds no change spares itself the look.
+    const auto cause = [&] { return halt ? halt->cause : want_of_room(desk); };
+    if (auto before = cause(); before || stop_cause_ || !gate_set_) set_gate(std::move(before));
     adopt_configuration(desk);
     work(desk);
     // The gate closes before the commit and opens after it, so a crash between them leaves it shut.
@@ -99,6 +113,7 @@ void Station::report_damage(std::string_view finding) {
 
 void Station::set_gate(std::optional<std::string> stop_cause) {
   stop_cause_ = std::move(stop_cause);
+  gate_set_ = true;
   set_gate_file(config_.data, !stop_cause_);
 }
 
@@ -116,7 +131,9 @@ void Station::notify() const {
 std::size_t Station::submit(std::span<Submission* const> submissions) {
   std::vector<Submission> drafts;
   write([&](Desk& desk) {
-    if (const auto cause = stoppage(desk)) fail(Fault::full, "{}", *cause);
+    if (const auto cause = stop_cause_ ? want_of_room(desk) : std::nullopt) {
+      fail(Fault::full, "{}", *cause);
+    }
     std::size_t verdict_bytes = 0;
     for (const Submission* submission : submissions) {
       Submission& draft = drafts.emplace_back(
@@ -165,14 +182,7 @@ void Station::claim_bulk_redrive() { bulk_claimed_until_ = clock_.uptime() + kBu
 std::optional<std::string> Station::stoppage(Desk& desk) const {
   if (damage_) return damage_;
   if (auto earlier = noted_damage(config_.data)) return earlier;
-  if (desk.room() < Room::full) return std::nullopt;
-  if (desk.store.tables().bytes_used() < config_.quota_bytes) {
-    return fmt::format("the disk that holds {} is full; intake goes on once there is room",
-                       config_.data.native());
-  }
-  return fmt::format(
-      "the store is full (store.max_mb is {}); sync with the hub, or raise store.max_mb",
-      config_.quota_bytes >> 20U);
+  return want_of_room(desk);
 }
 
 bool Station::scanning() {

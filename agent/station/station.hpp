@@ -76,6 +76,7 @@ class Station {
   std::optional<std::string> damage_;
   std::uint64_t failed_writes_ = 0;
   std::optional<std::string> stop_cause_;
+  bool gate_set_ = false;
   Milliseconds bulk_claimed_until_{};
   std::vector<std::function<void()>> listeners_;
   std::vector<std::function<void(JsonWriter&)>> reporters_;
