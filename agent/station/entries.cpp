@@ -9,12 +9,9 @@ namespace {
 bool search_missed_nothing(Tables& tables, std::string_view hex) {
   std::uint64_t matches = 0;
   for (const TableId table : {TableId::keys, TableId::recent_keys}) {
-    std::uint64_t reached = 0;
-    tables.scan(table, {}, [&](const Row& row) {
+    tables.check_all(table, [&](const Row& row) {
       if (to_hex(row.key).starts_with(hex)) ++matches;
-      return ++reached <= tables.rows(table);
     });
-    if (reached != tables.rows(table)) return false;
   }
   return hex.empty() || matches != 1;
 }

@@ -257,7 +257,10 @@ std::optional<Row> Tables::move(TableId table, MDB_cursor* cursor, std::string_v
 // Landing on the next row checks it too, so that a row with a damaged key is not just "absent".
 std::optional<std::string_view> Tables::get(TableId table, std::string_view key) {
   const auto row = first_from(table, key);
-  return row && row->key == key ? std::optional(row->value) : std::nullopt;
+  if (row && row->key == key) return row->value;
+  // These few rows say much by their absence: that nothing was ever acked, or freed.
+  if (table == TableId::meta) check_all(table);
+  return std::nullopt;
 }
 
 std::optional<Row> Tables::first_from(TableId table, std::string_view key) {
@@ -330,8 +333,19 @@ std::uint64_t Tables::bytes_spare() {
   return extent - std::min(extent, bytes_used());
 }
 
-void Tables::check_all(TableId table) {
-  scan(table, {}, [](const Row&) { return true; });
+// A damaged page can hide a row, or show one twice in its place.
+void Tables::check_all(TableId table, const std::function<void(const Row&)>& visit) {
+  std::uint64_t left = rows(table);
+  std::string_view before;
+  bool sound = true;
+  scan(table, {}, [&](const Row& row) {
+    sound = left-- > 0 && std::exchange(before, row.key) < row.key;
+    if (sound && visit) visit(row);
+    return sound;
+  });
+  if (sound && left == 0) return;
+  fail(Fault::damaged, "{} is damaged (rows of \"{}\" cannot be reached); it was left as it is",
+       database_.file_.native(), kTableNames.of(table));
 }
 
 void Tables::commit() {

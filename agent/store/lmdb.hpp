@@ -115,8 +115,8 @@ class Tables {
   // Of the pages in the file that are free for reuse.
   std::uint64_t bytes_spare();
   std::uint64_t bytes_written() const { return bytes_written_; }
-  // Reads every row, and so checks it.
-  void check_all(TableId table);
+  // Reads every row, and so checks it and that none is hidden.
+  void check_all(TableId table, const std::function<void(const Row&)>& visit = {});
 
   // Returns once everything is on the disk.
   void commit();

@@ -98,7 +98,7 @@ class RandomDamage : public ::testing::Test {
       finished = read(reading);
       const std::string& truth = truth_.at(reading);
       if (finished.status == 0) {
-        EXPECT_TRUE(finished.out == truth) << reading[0] << " gave wrong evidence";
+        EXPECT_EQ(finished.out, truth) << reading[0] << " gave wrong evidence";
       } else {
         reported = true;
         EXPECT_TRUE(finished.status == 1 && mentions(finished.err, "redtag salvage"))

@@ -60,6 +60,19 @@ TEST(StoredBytes, AreTheSameOnEveryMachine) {
   EXPECT_EQ(to_hex(key_of(Sequence{258})), "0000000000000102");
 }
 
+TEST_F(StoreTest, AHiddenAnchorDoesNotPassForNone) {
+  change([](Transaction& store) { store.set_anchor({}); });
+  // A page lists its rows by their offsets, and the anchor's is the first.
+  constexpr std::size_t kOffsetsAt = sizeof(std::size_t) + 8;
+  const auto page_size = static_cast<std::size_t>(getpagesize());
+  std::string bytes = file();
+  const std::size_t offsets = bytes.find("anchor") / page_size * page_size + kOffsetsAt;
+  bytes.replace(offsets, 2, bytes.substr(offsets + 2, 2));
+  scratch_.write("data.mdb", bytes);
+  EXPECT_TRUE(fails_with(Fault::damaged, "cannot be reached",
+                         [&] { change([](Transaction& store) { store.anchor(); }); }));
+}
+
 TEST_F(StoreTest, KeepsNothingOfATransactionThatIsNotCommitted) {
   Store store(scratch_.path());
   {
