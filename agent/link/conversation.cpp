@@ -56,6 +56,7 @@ void Conversation::on_message(Channel channel, std::string_view payload) {
   if (now - allowance.second_began >= kOneSecond) allowance = {now};
   if (allowance.refused >= kRefusalsPerSecond) {
     ++refused_;
+    ++unheard_;
     return;
   }
   try {

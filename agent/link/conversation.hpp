@@ -35,6 +35,8 @@ class Conversation {
   std::optional<std::string> problem() const;
   std::string page_problem() const { return pages_.problem(); }
   std::uint64_t refused_messages() const { return refused_; }
+  // Those of them that came in a flood, and were not even checked.
+  std::uint64_t unheard_messages() const { return unheard_; }
 
  private:
   // Checking a signature takes a millisecond of the thread that takes records, so after this many
@@ -65,6 +67,7 @@ class Conversation {
   Allowance ack_allowance_;
   Allowance command_allowance_;
   std::uint64_t refused_ = 0;
+  std::uint64_t unheard_ = 0;
   std::string last_refused_ack_;
 };
 

@@ -142,6 +142,7 @@ void Link::report(JsonWriter& json) const {
   }
   if (conversation_) json.text_if_any("page_problem", conversation_->page_problem());
   json.number("refused_messages", conversation_ ? conversation_->refused_messages() : 0)
+      .number("unheard_messages", conversation_ ? conversation_->unheard_messages() : 0)
       .end_object();
 }
 

@@ -25,7 +25,8 @@ Sqlite::Sqlite(const Path& path) {
   // Its count of memory in use takes a lock for each allocation, and nothing here reads it.
   // Each message is taken under a savepoint, whose undo log would otherwise go to a file.
   [[maybe_unused]] static const int kConfigured =
-      sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0) | sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, 16 << 20);
+      sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0) |
+      sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, 16 << 20);
   sqlite3* connection = nullptr;
   const int result =
       sqlite3_open_v2(path.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, {});

@@ -8,13 +8,6 @@
 namespace redtag::testing {
 namespace {
 
-double processor_seconds(pid_t process) {
-  clockid_t clock{};
-  timespec spent{};
-  EXPECT_TRUE(clock_getcpuclockid(process, &clock) == 0 && clock_gettime(clock, &spent) == 0);
-  return static_cast<double>(spent.tv_sec) + static_cast<double>(spent.tv_nsec) / 1e9;
-}
-
 class Trust : public ::testing::Test {
  protected:
   Path key_file(const Path& name) const { return station_.folder() / "keys" / name; }
@@ -148,21 +141,15 @@ TEST_F(Trust, BadCommandsAndAcksAreRefusedCountedAndNeverStored) {
 TEST_F(Trust, AFloodOfForgeriesIsMostlyDroppedUncheckedWhileIntakeGoesOn) {
   constexpr std::uint64_t kWaves = 6;
   constexpr std::uint64_t kForgeriesPerWave = 500;
-  constexpr int kSamples = 20;
   Meddler meddler(fleet_, station_);
   station_.point_at(meddler.url());
-  const pid_t agent = station_.start().pid();
+  station_.start();
   ASSERT_TRUE(Fleet::drained(station_));
   const PrivateKey forger = PrivateKey::generate();
   const std::string forgery =
       SignedCommand{.number = 1, .name = "halt", .issuer = "eve", .reason = "none"}.sign("s1",
                                                                                          forger);
-  const PublicKey forgers_key = forger.public_key();
-  const double before_samples = processor_seconds(getpid());
-  for (int sample = 0; sample < kSamples; ++sample) Envelope::open(forgery, "s1", forgers_key);
-  const double one_check = (processor_seconds(getpid()) - before_samples) / kSamples;
 
-  const double before_flood = processor_seconds(agent);
   for (std::uint64_t wave = 1; wave <= kWaves; ++wave) {
     for (std::uint64_t sent = 0; sent < kForgeriesPerWave; ++sent)
       meddler.tell_station(Channel::command, forgery);
@@ -172,7 +159,8 @@ TEST_F(Trust, AFloodOfForgeriesIsMostlyDroppedUncheckedWhileIntakeGoesOn) {
              wave * kForgeriesPerWave;
     }));
   }
-  EXPECT_LT(processor_seconds(agent) - before_flood, one_check * kWaves * kForgeriesPerWave * 0.7);
+  EXPECT_GT(station_.row({"status"})["link"]["unheard_messages"].number(),
+            kWaves * kForgeriesPerWave / 2);
   EXPECT_EQ(station_.count("accepted"), kWaves);
   EXPECT_EQ(station_.run({"gate"}).status, 0);
 }
