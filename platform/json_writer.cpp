@@ -54,8 +54,8 @@ struct Escaper {
     }
     // The last word is filled up with letters, which need nothing.
     word = 'a' * kEachByte;
-    for (auto c = text.rbegin(); c != text.rend(); ++c) {
-      word = (word << 8U) | static_cast<unsigned char>(*c);
+    for (std::size_t left = text.size(); left > 0; --left) {
+      word = (word << 8U) | static_cast<unsigned char>(text[left - 1]);
     }
     add(word);
     end -= sizeof word - text.size();

@@ -95,7 +95,8 @@ class Bench:
         return self.noted(cost)
 
     def other_doors(self) -> Iterator[Row]:
-        for name, door in [("socket", self.through_socket), ("hot folder", self.through_hot_folder)]:
+        doors = {"socket": self.through_socket, "hot folder": self.through_hot_folder}
+        for name, door in doors.items():
             ours, cli = median_round(door, lambda: self.submit(self.rising))
             yield at_least(f"1% bad, by the {name}", BULK / ours.seconds,
                            "CLI", BULK / cli.seconds, 0.8)
@@ -127,7 +128,8 @@ class Bench:
         runs = sorted((once() for _ in range(3)), key=lambda each: each["rate"] / each["bare_rate"])
         self.peak_mb = max(self.peak_mb, *(each["peak_private_bytes"] / 1e6 for each in runs))
         median = runs[1]
-        yield at_least("A backlog into the hub", median["rate"], "bare Paho", median["bare_rate"], 4)
+        yield at_least("A backlog into the hub", median["rate"],
+                       "bare Paho", median["bare_rate"], 4)
         yield at_most("– on the wire for each record", median["wire_bytes"],
                       median["raw_bytes"] / 2, "B")
 
@@ -147,7 +149,8 @@ class Bench:
             time.sleep(IDLE_SECONDS)
             yield at_most("Idle over TLS: private memory", megabytes(pid, "RssAnon"), 3, "MB")
             yield at_most("– resident", megabytes(pid, "VmRSS"), 11, "MB")
-            yield at_most("– processor", (processor_seconds(pid) - busy) / IDLE_SECONDS * 100, 0.1, "%")
+            share = (processor_seconds(pid) - busy) / IDLE_SECONDS
+            yield at_most("– processor", 100 * share, 0.1, "%")
             yield at_most("– written to disk", counter(pid, "io", "write_bytes") - written, 0, "B")
 
     def when_large(self) -> Iterator[Row]:

@@ -58,7 +58,8 @@ class ConsoleTest(unittest.TestCase):
         self.assertEqual(self.hangar.station(STATION, "show", key)[0]["state"], "redriven")
         self.assertEqual([line["record"] for line in self.hangar.hub("ledger")],
                          [json.loads(card(1))])
-        self.assertIn("the engineer", [e.get("by") for e in self.hangar.hub("show", key)[0]["history"]])
+        history = self.hangar.hub("show", key)[0]["history"]
+        self.assertIn("the engineer", [event.get("by") for event in history])
 
         self.browser.press("d")
         self.browser.press("2", Keys.ENTER)

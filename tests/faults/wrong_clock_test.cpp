@@ -20,7 +20,7 @@ class WrongClock : public ::testing::Test {
 
   void start() {
     Arguments command{"env",
-                      "LD_PRELOAD=" REDTAG_REAL_TIMERS " " REDTAG_FAKETIME,
+                      fmt::format("LD_PRELOAD={} {}", REDTAG_REAL_TIMERS, REDTAG_FAKETIME),
                       "FAKETIME_TIMESTAMP_FILE=" + (station_.folder() / "clock").string(),
                       "FAKETIME_NO_CACHE=1",
                       "FAKETIME_DONT_FAKE_MONOTONIC=1",
